@@ -1,11 +1,11 @@
 import type { Backend } from "./backends/store.ts";
+import type { CleanOptions } from "./cleaning/clean-job.ts";
+import type { CleanReport } from "./cleaning/clean-report.ts";
 import type { Config } from "./config/schema.ts";
 import type { Report } from "./report/report.ts";
 import type { BuildOptions } from "./run/plan-run.ts";
 import type { Status } from "./run/status.ts";
 
-export type { CleanOptions } from "./cleaning/clean-job.ts";
-export type { CleanReport } from "./cleaning/clean-report.ts";
 export { defineConfig, loadConfig } from "./config/load.ts";
 export type { Config, ConfigInput } from "./config/schema.ts";
 export type { DecontaminateOptions, DecontaminateResult } from "./decontamination/decontaminate.ts";
@@ -14,7 +14,7 @@ export type { Plan } from "./planning/plan.ts";
 export type { SynthOptions, SynthReport } from "./run/synthesize.ts";
 export type { ExportOptions } from "./trainers/export-dataset.ts";
 export type { PushOptions } from "./trainers/push-dataset.ts";
-export type { BuildOptions, Report, Status };
+export type { BuildOptions, CleanOptions, CleanReport, Report, Status };
 
 /** Where a dataset is built: on this machine, or with `aws` in a deployed stack. */
 export type Place = { aws?: { stack?: string } };
@@ -58,7 +58,10 @@ export const pull = lazy(async () => (await import("./cloud/pull.ts")).pull);
 export const plan = lazy(async () => (await import("./planning/plan.ts")).plan);
 
 /** The LLaVA-CoT recipe. */
-export const clean = lazy(async () => (await import("./cleaning/clean.ts")).clean);
+export async function clean({ aws, ...options }: CleanOptions & Place): Promise<CleanReport> {
+  if (aws) return (await import("./cloud/clean-on-aws.ts")).cleanOnAws(options, aws.stack);
+  return (await import("./cleaning/clean-locally.ts")).cleanLocally(options);
+}
 
 /** Lists the pictures of a folder, archive or dataset that are copies of a benchmark's. */
 export const decontaminate = lazy(async () => (await import("./decontamination/decontaminate.ts")).decontaminate);

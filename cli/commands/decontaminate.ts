@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { BENCHMARKS } from "../../shared/decontamination/benchmarks.ts";
+import { BENCHMARKS } from "../../shared/config/benchmarks.ts";
 import { CrosscotError } from "../../shared/errors.ts";
 import { count } from "../../shared/figures.ts";
 import { notice, progress, result } from "../progress.ts";

@@ -1,5 +1,5 @@
 import type { DecontaminateConfig } from "../config/schema.ts";
-import type { Run } from "../run/run.ts";
+import type { References } from "../decontamination/write-index.ts";
 
 export type CleanOptions = {
   /** JSONL, or one JSON array, of LLaVA-CoT records. A path or `s3://`, as are the locations below. */
@@ -23,7 +23,7 @@ export type CleanJob = {
   /** The input's name, for messages and the card. */
   source: string;
   images: string[];
-  references?: NonNullable<Run["references"]> & Pick<DecontaminateConfig, "rule">;
+  references?: References & Pick<DecontaminateConfig, "rule">;
   leakPhrases: string[];
   fileBytes: number;
   /** Where the steps keep their checkpoint and files. */

@@ -1,5 +1,5 @@
+import { examineImage, findImage } from "../decontamination/examine-image.ts";
 import { openImageRoot } from "../files/image-root.ts";
-import { examineImage, findImage } from "../images/examine.ts";
 import { isRejection } from "../sample/drop.ts";
 import type { CleanJob } from "./clean-job.ts";
 import type { Kept, Removed } from "./clean-record.ts";

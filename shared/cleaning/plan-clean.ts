@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { blobs, locate } from "../backends/blobs.ts";
+import { locateReferences } from "../config/benchmarks.ts";
 import { LEAK_PHRASES } from "../config/schema.ts";
-import { BENCHMARKS } from "../decontamination/benchmarks.ts";
 import { UsageError } from "../errors.ts";
 import type { CleanJob, CleanOptions } from "./clean-job.ts";
 import { checkCleanOut } from "./publish-cleaned.ts";
@@ -33,7 +33,7 @@ export async function planClean(options: CleanOptions): Promise<CleanJob> {
   };
   if (against.length === 0) return job;
   const { buildIndex } = await import("../decontamination/reference-index.ts");
-  const benchmarks = against.map((name) => (Object.hasOwn(BENCHMARKS, name) ? name : here(name)));
+  const benchmarks = locateReferences(against, here);
   const index = await buildIndex({ against: benchmarks, rule }, here(".crosscot/references"), options.onProgress);
   return { ...job, references: { ...index, rule } };
 }

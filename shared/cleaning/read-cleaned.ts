@@ -6,8 +6,6 @@ import { FILES } from "../layout/dataset-files.ts";
 import type { CleanedRow } from "./clean-record.ts";
 import { CLEAN_FORMAT, type CleanReport } from "./clean-report.ts";
 
-export type { CleanedRow };
-
 /** The rows of a folder that `clean` finished, in order. */
 export async function* readCleaned(folder: string): AsyncGenerator<CleanedRow> {
   const location = locate(folder, FILES.report);

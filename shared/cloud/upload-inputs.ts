@@ -7,7 +7,7 @@ import { isOrder } from "../run/shard-files.ts";
 import { isRejection } from "../sample/drop.ts";
 import type { ImageRef, Roots } from "../sample/question.ts";
 import { PHOTOS_ROOT } from "../sample/question.ts";
-import { sourceFiles } from "../sources/read-source.ts";
+import { sourceFiles } from "../sources/source-files.ts";
 import { makePuzzle } from "../synthetic/make-puzzle.ts";
 import type { PuzzleOrder } from "../synthetic/orders.ts";
 import { PictureMirror } from "./picture-mirror.ts";

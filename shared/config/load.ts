@@ -4,9 +4,9 @@ import { basename, dirname, parse, relative, resolve } from "node:path";
 import { LineCounter, parseDocument } from "yaml";
 import type { z } from "zod";
 import { blobs, locate } from "../backends/blobs.ts";
-import { BENCHMARKS } from "../decontamination/benchmarks.ts";
 import { messageOf, UsageError } from "../errors.ts";
 import { EMBEDDED_ROOT, PHOTOS_ROOT, SYNTHETIC_ROOT } from "../sample/question.ts";
+import { locateReferences } from "./benchmarks.ts";
 import { checkRoles, type Problem } from "./check-roles.ts";
 import { puzzleCount } from "./puzzle-count.ts";
 import { type Config, type ConfigInput, configSchema, type ParsedConfig, type SourceConfig } from "./schema.ts";
@@ -62,7 +62,7 @@ async function resolvePaths(parsed: ParsedConfig, folder: string): Promise<Confi
     synthetic: synthetic && { ...synthetic, photos: synthetic.photos?.map(at) },
     decontaminate: references && {
       ...references,
-      against: references.against.map((name) => (Object.hasOwn(BENCHMARKS, name) ? name : at(name))),
+      against: locateReferences(references.against, at),
     },
   };
 }

@@ -1,10 +1,10 @@
 import { pMapIterable } from "p-map";
 import { blobs, locate } from "../backends/blobs.ts";
+import { locateReferences } from "../config/benchmarks.ts";
 import { DigestMap } from "../digest-map.ts";
 import { UsageError } from "../errors.ts";
 import { isRejection, type Match } from "../sample/drop.ts";
 import { digestBytes } from "../seeded.ts";
-import { BENCHMARKS } from "./benchmarks.ts";
 import { PICTURES_AT_ONCE } from "./decode-picture.ts";
 import { findCopy } from "./find-copy.ts";
 import { type Found, readPictures } from "./read-pictures.ts";
@@ -68,7 +68,7 @@ export async function decontaminate(options: DecontaminateOptions): Promise<Deco
   const { rule = "robust", onProgress } = options;
   const at = (path: string) => locate(".", path);
   const [path, out] = [at(options.path), at(options.out)];
-  const against = options.against.map((place) => (Object.hasOwn(BENCHMARKS, place) ? place : at(place)));
+  const against = locateReferences(options.against, at);
   if (against.length === 0) throw new UsageError("No reference was given, so there is nothing to check against.");
   if ([path, ...against].includes(out)) throw new UsageError(`${out} is an input. Write the matches to another file.`);
   for await (const _ of blobs.list(out)) throw new UsageError(`${out} is a folder. Name a file for the matches.`);

@@ -7,7 +7,7 @@ import { DamagedFileError } from "../files/errors.ts";
 import { checkImagePath, type ImageRoot, openImageRoot } from "../files/image-root.ts";
 import { LIMITS } from "../limits.ts";
 import { digest } from "../seeded.ts";
-import { imageRootsOf } from "../sources/read-source.ts";
+import { imageRootsOf } from "../sources/image-roots.ts";
 import { recordPictures } from "./record-pictures.ts";
 
 /** `roots` is set for a picture that a record names: `name` is then its path in them. */

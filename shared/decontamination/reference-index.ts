@@ -1,16 +1,14 @@
 import { basename, dirname } from "node:path";
 import { blobs, locate, readJson, writeJson } from "../backends/blobs.ts";
+import { BENCHMARKS } from "../config/benchmarks.ts";
 import type { DecontaminateConfig } from "../config/schema.ts";
 import { wholeName } from "../files/archive.ts";
 import { openImageRoot } from "../files/image-root.ts";
 import { digest } from "../seeded.ts";
-import { BENCHMARKS } from "./benchmarks.ts";
 import { downloadBenchmark } from "./download-benchmark.ts";
 import { type Found, filesBelow, readPictures } from "./read-pictures.ts";
 import { INDEX_FILES, INDEX_FORMAT } from "./stored-index.ts";
 import { type Benchmark, type References, writeIndex } from "./write-index.ts";
-
-export { referenceThumbnail } from "./reference-thumbnail.ts";
 
 /** A picture that a reference's records name. It may change while they do not. */
 type Named = { roots: string[]; path: string; stamp?: string };

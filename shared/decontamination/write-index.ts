@@ -2,7 +2,6 @@ import { createHash, randomUUID } from "node:crypto";
 import { pMapIterable } from "p-map";
 import { blobs, locate, writeJson } from "../backends/blobs.ts";
 import { UsageError } from "../errors.ts";
-import type { Run } from "../run/run.ts";
 import { isRejection, type Match } from "../sample/drop.ts";
 import { digest, digestBytes } from "../seeded.ts";
 import { dHash, type Hash } from "./card-rule.ts";
@@ -13,7 +12,8 @@ import { viewsOnThread } from "./thread-tasks.ts";
 import type { Thumbnail } from "./thumbnail.ts";
 import { fileRows } from "./view-table.ts";
 
-export type References = NonNullable<Run["references"]>;
+/** A benchmark index, and what went into it. */
+export type References = { location: string; id: string; benchmarks: { name: string; images: number }[] };
 
 /** `place` is how the user gave it. */
 export type Benchmark = { name: string; place: string; pictures: AsyncIterable<Found> };

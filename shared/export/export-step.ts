@@ -8,9 +8,9 @@ import { DATASET_FORMAT, FILES, SYNTHETIC_TAR } from "../layout/dataset-files.ts
 import type { Spend } from "../models/spend.ts";
 import { renderPage } from "../report/page.ts";
 import { buildReport } from "../report/report.ts";
+import type { RunFacts } from "../report/run-facts.ts";
 import { newPool, offer, type SamplePool } from "../report/sample-pool.ts";
 import { countOutcome, newTally, type Tally } from "../report/tally.ts";
-import type { Run } from "../run/run.ts";
 import { isRejection } from "../sample/drop.ts";
 import type { Outcome } from "../sample/sample.ts";
 import { notePath } from "./image-paths.ts";
@@ -23,7 +23,7 @@ const SAVE_EVERY_MS = 30_000;
 const READ_AHEAD = 4;
 
 export type ExportJob = {
-  run: Run;
+  run: RunFacts;
   folder: string;
   blocks: number;
   /** A few hundred outcomes, in input order. */

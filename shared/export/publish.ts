@@ -6,10 +6,10 @@ import { DATASET_FORMAT, EMBEDDED_FOLDER, FILES, parquetName, tarName } from "..
 import { checkFree, openOutFolder } from "../layout/out-folder.ts";
 import type { Report } from "../report/report.ts";
 import { imageRootsOf } from "../sources/image-roots.ts";
-import { statedLicenses } from "../sources/stated-licenses.ts";
 import { renderCard } from "./card.ts";
 import { saveEditedCard } from "./card-seal.ts";
 import { MANIFEST, type Manifest, type Piece } from "./manifest.ts";
+import { statedLicenses } from "./stated-licenses.ts";
 
 const COPIES_AT_ONCE = 16;
 

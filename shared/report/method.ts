@@ -2,7 +2,7 @@ import { basename, isAbsolute, relative, sep } from "node:path";
 import { isS3 } from "../backends/blobs.ts";
 import { BUILTIN_MODEL, type Config } from "../config/schema.ts";
 import { RULE_TEXTS } from "../decontamination/thresholds.ts";
-import type { Run } from "../run/run.ts";
+import type { RunFacts } from "./run-facts.ts";
 
 type UsedModel = { model: string; role: string; settings: Record<string, string | number> };
 
@@ -37,7 +37,7 @@ export function publicModel(model: string): string {
   return isAbsolute(model) ? basename(model) : model;
 }
 
-function usedModels({ config, models }: Run): UsedModel[] {
+function usedModels({ config, models }: RunFacts): UsedModel[] {
   const roles = {
     teacher: Object.keys(config.teachers),
     judge: config.judge ? [config.judge] : [],
@@ -59,7 +59,7 @@ function usedModels({ config, models }: Run): UsedModel[] {
   );
 }
 
-export function describeMethod(run: Run): Method {
+export function describeMethod(run: RunFacts): Method {
   const { config, references } = run;
   const rule = config.decontaminate?.rule ?? "robust";
   const name = (location: string): string => publicName(config.folder, location);

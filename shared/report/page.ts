@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { count, dollars, figure, percent } from "../figures.ts";
-import type { Run } from "../run/run.ts";
 import { caveats } from "./caveats.ts";
 import { type Html, html } from "./html.ts";
 import { SCRIPT } from "./page-script.ts";
 import { STYLE } from "./page-style.ts";
 import { renderPanels } from "./panels.ts";
 import type { Report } from "./report.ts";
+import type { RunFacts } from "./run-facts.ts";
 import { renderSample } from "./sample-card.ts";
 import { bestPicks, type Pick, type SamplePool } from "./sample-pool.ts";
 import { loadPictures, picturesOf } from "./thumbnails.ts";
@@ -51,7 +51,7 @@ function headline({ kept, ingested, tiers, auditors, spend, spend_usd }: Report)
 }
 
 /** report.html: one page that needs nothing but itself. Its policy lets no other script run, and no request out. */
-export async function* renderPage(report: Report, run: Run, pool: SamplePool): AsyncGenerator<string> {
+export async function* renderPage(report: Report, run: RunFacts, pool: SamplePool): AsyncGenerator<string> {
   const { picks, textBytes } = shownPicks(pool);
   const outcomes = picks.map(({ outcome }) => outcome);
   // Base64 adds a third.

@@ -1,9 +1,9 @@
 import { DATASET_FORMAT } from "../layout/dataset-files.ts";
 import type { Tier } from "../layout/tiers.ts";
 import type { Role, Spend } from "../models/spend.ts";
-import type { Run } from "../run/run.ts";
 import { DROP_REASONS, type DropReason } from "../sample/drop.ts";
 import { describeMethod, type Method, publicModel } from "./method.ts";
+import type { RunFacts } from "./run-facts.ts";
 import type { Grouping, Table, Tally, YieldCounts } from "./tally.ts";
 
 /** Here `chance` is the share of the asked questions that blind guessing would get right. */
@@ -79,7 +79,7 @@ function letters({ lettersBefore, lettersAfter }: Tally): Report["letters"] {
     .map((options) => ({ options, before: counts(lettersBefore, options), after: counts(lettersAfter, options) }));
 }
 
-export function buildReport(run: Run, tally: Tally, spend: Spend, images: Report["images"]): Report {
+export function buildReport(run: RunFacts, tally: Tally, spend: Spend, images: Report["images"]): Report {
   const kept = tally.tiers.all;
   const dropped = Object.keys(DROP_REASONS).flatMap((reason) => {
     const rows = tally.dropped.get(reason)?.rows;

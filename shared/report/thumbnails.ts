@@ -1,10 +1,10 @@
 import pMap from "p-map";
 import { readImage } from "../files/image-root.ts";
 import { LIMITS } from "../limits.ts";
-import type { Run } from "../run/run.ts";
 import { isRejection, type Match } from "../sample/drop.ts";
 import type { ImageRef } from "../sample/question.ts";
 import type { ImageFacts, Outcome } from "../sample/sample.ts";
+import type { RunFacts } from "./run-facts.ts";
 import { type Pictures, questionOf } from "./sample-card.ts";
 
 const THUMBNAIL_BYTES = 20_000;
@@ -29,7 +29,7 @@ function keyOf(picture: ImageRef | Match): string {
   return JSON.stringify("root" in picture ? [picture.root, picture.path] : [picture.benchmark, picture.image, 0]);
 }
 
-async function read(run: Run, picture: ImageRef | Match): Promise<Buffer | undefined> {
+async function read(run: RunFacts, picture: ImageRef | Match): Promise<Buffer | undefined> {
   if ("root" in picture) return readImage(run.roots, picture);
   const { referenceThumbnail } = await import("../decontamination/reference-thumbnail.ts");
   return run.references && referenceThumbnail(run.references.location, picture);
@@ -50,7 +50,7 @@ async function shrink(bytes: Buffer, allowance: number): Promise<Buffer | undefi
   return undefined;
 }
 
-async function dataUrl(run: Run, { picture, mime }: Wanted, allowance: number): Promise<string | undefined> {
+async function dataUrl(run: RunFacts, { picture, mime }: Wanted, allowance: number): Promise<string | undefined> {
   const bytes = await read(run, picture);
   if (!bytes) return undefined;
   if (mime && bytes.length === picture.bytes) return `data:${mime};base64,${bytes.toString("base64")}`;
@@ -59,7 +59,7 @@ async function dataUrl(run: Run, { picture, mime }: Wanted, allowance: number): 
 }
 
 /** A picture that cannot be read is left out: the page must not stand between a paid run and its dataset. */
-export async function loadPictures(run: Run, outcomes: readonly Outcome[], totalBytes: number): Promise<Pictures> {
+export async function loadPictures(run: RunFacts, outcomes: readonly Outcome[], totalBytes: number): Promise<Pictures> {
   const places = outcomes.flatMap(picturesOf);
   const wanted = new Map<string, Wanted>();
   for (const picture of places) {

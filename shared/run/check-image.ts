@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import type { State } from "../backends/store.ts";
 import { coalesce } from "../coalesce.ts";
+import { examineImage, type Finding, findImage } from "../decontamination/examine-image.ts";
 import { type ImageRoot, openImageRoot } from "../files/image-root.ts";
 import { discard } from "../images/discard.ts";
-import { examineImage, type Finding, findImage } from "../images/examine.ts";
 import { isRejection } from "../sample/drop.ts";
 import type { ImageRef } from "../sample/question.ts";
 import { digest } from "../seeded.ts";

@@ -8,8 +8,8 @@ import { UsageError } from "../errors.ts";
 import type { Model } from "../models/model.ts";
 import { isPaid, resolveModels } from "../models/resolve-models.ts";
 import { EMBEDDED_ROOT, PHOTOS_ROOT, type Roots, SYNTHETIC_ROOT } from "../sample/question.ts";
+import { imageRootsOf } from "../sources/image-roots.ts";
 import { readRecords } from "../sources/read-records.ts";
-import { imageRootsOf } from "../sources/read-source.ts";
 import type { Run } from "./run.ts";
 import type { Status } from "./status.ts";
 

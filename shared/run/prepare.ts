@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { readJson, writeJson } from "../backends/blobs.ts";
-import type { Finding } from "../images/examine.ts";
+import type { Finding } from "../decontamination/examine-image.ts";
 import { inspectImage } from "../images/inspect.ts";
 import { type Drop, isRejection } from "../sample/drop.ts";
 import { type Question, SYNTHETIC_ROOT } from "../sample/question.ts";

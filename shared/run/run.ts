@@ -1,25 +1,12 @@
 import { blobs, locate } from "../backends/blobs.ts";
-import type { Config } from "../config/schema.ts";
-import type { Model } from "../models/model.ts";
-import type { ImageRef, Roots } from "../sample/question.ts";
+import type { RunFacts } from "../report/run-facts.ts";
+import type { ImageRef } from "../sample/question.ts";
 
 /** One pass over a dataset, fixed when it starts. What outlives it (replies, spend) is in the dataset's state. */
-export type Run = {
+export type Run = RunFacts & {
   id: string;
-  /** As the user wrote it: what the dataset card reports. */
-  config: Config;
-  /** The models that have a role, by alias. */
-  models: Record<string, Model>;
   /** Where the workers read each source's file, by source name. */
   files: Record<string, string>;
-  /** Where the workers read pictures. */
-  roots: Roots;
-  /** The benchmark index, and what went into it. */
-  references?: { location: string; id: string; benchmarks: { name: string; images: number }[] };
-  /** A preview of this many questions. */
-  limit?: number;
-  /** Make no call, and export the samples that are finished. */
-  partial?: boolean;
 };
 
 export function runFile(home: string, runId: string, path: string): string {

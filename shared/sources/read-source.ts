@@ -7,9 +7,6 @@ import { subDatasetOf } from "./read-parts.ts";
 import { readRecords } from "./read-records.ts";
 import { checkNames, isIncluded, lookUp } from "./selection.ts";
 
-export { imageRootsOf } from "./image-roots.ts";
-export { sourceFiles } from "./source-files.ts";
-
 export type SourceContext = {
   /** Where the file is read now, which may be a copy. Names and messages go by the source. */
   location: string;

@@ -1,5 +1,6 @@
+import type { CleanedRow } from "../cleaning/clean-record.ts";
 import type { CleanReport } from "../cleaning/clean-report.ts";
-import { type CleanedRow, readCleaned } from "../cleaning/read-cleaned.ts";
+import { readCleaned } from "../cleaning/read-cleaned.ts";
 import { UsageError } from "../errors.ts";
 import { openImageRoot } from "../files/image-root.ts";
 import { digest, digestBytes } from "../seeded.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { clean } from "../../shared/cleaning/clean.ts";
+import { clean } from "../../shared/index.ts";
 import { exportDataset } from "../../shared/trainers/export-dataset.ts";
 import { corpus } from "../helpers/corpus.ts";
 import { readJsonl, scratch } from "../helpers/folders.ts";

@@ -1,18 +1,20 @@
 import { join } from "node:path";
-import type { Config } from "../../config/schema.ts";
 import type { Backend } from "../store.ts";
 import { openSqliteState, type SqliteState } from "./sqlite-state.ts";
+
+/** A config's folder and name. */
+type Dataset = { folder: string; name: string };
 
 export type LocalBackend = Backend & { state: SqliteState };
 
 /** Where a dataset's replies and spend are kept on this machine. */
-export function localHome(config: Config): string {
-  return join(config.folder, ".crosscot", "datasets", config.name);
+export function localHome({ folder, name }: Dataset): string {
+  return join(folder, ".crosscot", "datasets", name);
 }
 
 /** `send` is where messages go. Leave it out to read or flag the state without running anything. */
-export function localBackend(config: Config, send: Backend["send"] = async () => {}): LocalBackend {
-  const home = localHome(config);
+export function localBackend(dataset: Dataset, send: Backend["send"] = async () => {}): LocalBackend {
+  const home = localHome(dataset);
   return {
     home,
     state: openSqliteState(home),

@@ -5,7 +5,7 @@ import { defineConfig } from "../../../shared/config/load.ts";
 import { openImageRoot } from "../../../shared/files/image-root.ts";
 import { parquetName } from "../../../shared/layout/dataset-files.ts";
 import { digestBytes } from "../../../shared/seeded.ts";
-import { imageRootsOf } from "../../../shared/sources/read-source.ts";
+import { imageRootsOf } from "../../../shared/sources/image-roots.ts";
 import { scratch } from "../../helpers/folders.ts";
 import { publishOutcomes, putPicture, runIn, verified } from "../../helpers/outcomes.ts";
 import { entriesOf, entriesOfRows } from "../../helpers/sources.ts";

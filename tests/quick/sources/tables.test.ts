@@ -3,7 +3,7 @@ import { parquetWriteBuffer } from "hyparquet-writer";
 import sharp from "sharp";
 import { describe, expect, it } from "vitest";
 import { writeParquet } from "../../../shared/files/parquet-write.ts";
-import { sourceFiles } from "../../../shared/sources/read-source.ts";
+import { sourceFiles } from "../../../shared/sources/source-files.ts";
 import { scratch } from "../../helpers/folders.ts";
 import { entriesOf, fileWith, gist } from "../../helpers/sources.ts";
 

@@ -5,3 +5,8 @@ export const BENCHMARKS: Readonly<Record<string, string>> = {
   mirb: "VLLMs/MIRB-hf",
   "mantis-eval": "TIGER-Lab/Mantis-Eval",
 };
+
+/** Each reference as a benchmark's name, or else as the location that `locate` gives for its path. */
+export function locateReferences(against: readonly string[], locate: (path: string) => string): string[] {
+  return against.map((place) => (Object.hasOwn(BENCHMARKS, place) ? place : locate(place)));
+}

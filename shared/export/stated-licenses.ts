@@ -2,7 +2,7 @@ import { locate, readJson } from "../backends/blobs.ts";
 import type { SourceConfig } from "../config/schema.ts";
 import { FILES } from "../layout/dataset-files.ts";
 import type { Method } from "../report/method.ts";
-import { foldersAround } from "./image-roots.ts";
+import { foldersAround } from "../sources/image-roots.ts";
 
 type Licensed = { license?: string | null };
 

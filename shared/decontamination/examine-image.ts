@@ -2,10 +2,10 @@ import type { BlobInfo } from "../backends/store.ts";
 import type { DecontaminateConfig } from "../config/schema.ts";
 import { DamagedFileError } from "../files/errors.ts";
 import { checkImagePath, type ImageRoot } from "../files/image-root.ts";
+import { inspectImage } from "../images/inspect.ts";
 import { LIMITS } from "../limits.ts";
 import { isRejection, type Match, type Rejection } from "../sample/drop.ts";
 import type { ImageFacts } from "../sample/sample.ts";
-import { inspectImage } from "./inspect.ts";
 
 export type Finding = ImageFacts | (Rejection & { match?: Match });
 
@@ -31,7 +31,7 @@ function describe({ benchmark, image, distance, pixelDifference, correlation }: 
 async function verdictOn(bytes: Buffer, benchmarks: Benchmarks | undefined): Promise<Finding> {
   const facts = await inspectImage(bytes, { decode: !benchmarks });
   if (isRejection(facts) || !benchmarks) return facts;
-  const { findCopy } = await import("../decontamination/find-copy.ts");
+  const { findCopy } = await import("./find-copy.ts");
   const found = await findCopy({ index: benchmarks.location, rule: benchmarks.rule, bytes });
   if (isRejection(found)) return found;
   return found.match ? { reason: "contaminated", detail: describe(found.match), match: found.match } : facts;
