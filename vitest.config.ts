@@ -1,21 +1,11 @@
 import { defineConfig } from "vitest/config";
-
-const env = {
-  AWS_ACCESS_KEY_ID: "test",
-  AWS_SECRET_ACCESS_KEY: "test",
-  AWS_REGION: "us-east-1",
-  AWS_EC2_METADATA_DISABLED: "true",
-  CDK_DISABLE_CLI_TELEMETRY: "true",
-  CDK_DISABLE_VERSION_CHECK: "true",
-  HF_HUB_DISABLE_TELEMETRY: "1",
-  OPENAI_API_KEY: "dummy-openai-key",
-};
+import { DUMMY_ENV } from "./tests/helpers/dummy-env.ts";
 
 function suite(name: string, timeoutMs: number, fileParallelism = true) {
   return {
     test: {
       name,
-      env,
+      env: DUMMY_ENV,
       fileParallelism,
       include: [`tests/${name}/**/*.test.ts`],
       testTimeout: timeoutMs,

@@ -7,6 +7,7 @@ const ALL = [
   "calls",
   "quota",
   "commands",
+  "handlers",
   "decontamination",
   "synthesis",
   "clean",

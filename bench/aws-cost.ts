@@ -1,11 +1,10 @@
 // What 1,000 samples cost on AWS, from counted requests and timed handlers: npx node bench/aws-cost.ts [latency in s]
 // The real handlers run as processes on this machine, against npm fakes of AWS and a scripted model.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+
 import { table } from "../cli/table.ts";
 import { readOptions } from "../infra/options.ts";
 import { randomFrom } from "../shared/seeded.ts";
+import { sum } from "../shared/sum.ts";
 import { writeFiles } from "../tests/helpers/archives.ts";
 import { startRecorder } from "../tests/helpers/aws-recorder.ts";
 import { startFakeAws } from "../tests/helpers/fake-aws.ts";
@@ -14,6 +13,7 @@ import { startModelServer } from "../tests/helpers/model-server.ts";
 import { question, writeProject } from "../tests/helpers/project.ts";
 import { scenes } from "../tests/helpers/puzzles.ts";
 import { usualReply } from "../tests/helpers/scripted-model.ts";
+import { benchFolder } from "./measure.ts";
 
 const SAMPLES = 1000;
 const LATENCY_S = Number(process.argv[2] ?? 10);
@@ -60,18 +60,13 @@ function script(request) {
   return longTrace(request);
 }
 const server = await startModelServer({ latencyMs: LATENCY_S * 1000, script, keepBodies: false });
-const folder = mkdtempSync(join(tmpdir(), "crosscot-bench-"));
 const options = readOptions({});
 const workers = { prepare: options.prepareWorkers, teach: options.teachWorkers, audit: options.auditWorkers };
 const stack = fakeStack(await fakeResources(aws, workers));
-const report = await writeInputs(folder, server.url)
+const report = await writeInputs(benchFolder(), server.url)
   .then(stack.build)
-  .finally(async () => {
-    await Promise.all([stack.close(), server.close(), recorder.close(), aws.stop()]);
-    rmSync(folder, { recursive: true });
-  });
+  .finally(() => Promise.all([stack.close(), server.close(), recorder.close(), aws.stop()]));
 
-const sum = (amounts) => amounts.reduce((total, amount) => total + amount, 0);
 const made = (...actions) => calls.filter(({ action }) => actions.includes(action));
 const gbOf = (name) => options[`${name}MemoryMb`] / 1024;
 const invoked = (name) => stack.invocations.filter((invocation) => invocation.name === name);

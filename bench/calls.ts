@@ -122,7 +122,7 @@ async function run(tool, file, expected) {
   mkdirSync(work);
   const { command, env, state, replies } = TOOLS[tool](join(folder, file));
   seen.calls = 0;
-  const result = await measure(command, { cwd: folder, env: { OPENAI_API_KEY: "dummy", DO_NOT_TRACK: "1", ...env } });
+  const result = await measure(command, { cwd: folder, env: { DO_NOT_TRACK: "1", ...env } });
   strictEqual(replies(result.output), expected);
   strictEqual(seen.calls, expected);
   return { ...result, stateMb: megabytesIn(state), callsPerS: (expected * 1000) / (seen.last - seen.first) };

@@ -1,10 +1,10 @@
 // CPU time and peak memory of exportStep and publish, report included. Each size runs in a process of its own.
-import { execFileSync } from "node:child_process";
-import { linkSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+
+import { linkSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { randomFrom } from "../shared/seeded.ts";
 import { audited, dropped, NO_SPEND, putPicture, runIn, verified } from "../tests/helpers/outcomes.ts";
+import { benchFolder, measureSync, printTable } from "./measure.ts";
 
 const BLOCK = 200;
 const FILES = 6000;
@@ -26,8 +26,7 @@ function blockOf(index, picture) {
   });
 }
 
-async function measure(folder, samples) {
-  const start = process.cpuUsage();
+async function exportBlocks(folder, samples) {
   const { exportStep } = await import("../shared/export/export-step.ts");
   const { publish } = await import("../shared/export/publish.ts");
   const readBlock = async (index) => JSON.parse(readFileSync(join(folder, `${index}.json`), "utf8"));
@@ -37,32 +36,23 @@ async function measure(folder, samples) {
     Infinity,
   );
   await publish(join(folder, "work"), join(folder, "out"));
-  const { user, system } = process.cpuUsage(start);
-  return {
-    "CPU s": Number(((user + system) / 1e6).toFixed(2)),
-    "peak MB": Math.round(process.resourceUsage().maxRSS / 1024),
-    "report.html MB": Number((statSync(join(folder, "out/report.html")).size / 1e6).toFixed(1)),
-  };
 }
 
-if (process.argv[2] === "--measure") {
-  console.log(JSON.stringify(await measure(process.argv[3], Number(process.argv[4]))));
+if (process.argv[2] === "--export") {
+  await exportBlocks(process.argv[3], Number(process.argv[4]));
 } else {
   const { drawScene } = await import("../shared/synthetic/draw-scenes.ts");
-  const table = [];
+  const rows = [];
   for (const samples of process.argv[2] ? process.argv.slice(2).map(Number) : [2000, 60_000, 600_000]) {
-    const folder = mkdtempSync(join(tmpdir(), "crosscot-"));
-    try {
-      const picture = await putPicture(folder, "a", "scene.jpg", await drawScene(1, 0));
-      for (let file = 0; file < FILES; file++) linkSync(join(folder, "a/scene.jpg"), join(folder, `a/${file}.jpg`));
-      for (let index = 0; index < samples / BLOCK; index++) {
-        writeFileSync(join(folder, `${index}.json`), JSON.stringify(blockOf(index, picture)));
-      }
-      const result = execFileSync(process.execPath, [import.meta.filename, "--measure", folder, String(samples)]);
-      table.push({ samples, "picture KB": Math.round(picture.bytes / 1000), ...JSON.parse(String(result)) });
-    } finally {
-      rmSync(folder, { recursive: true });
+    const folder = benchFolder();
+    const picture = await putPicture(folder, "a", "scene.jpg", await drawScene(1, 0));
+    for (let file = 0; file < FILES; file++) linkSync(join(folder, "a/scene.jpg"), join(folder, `a/${file}.jpg`));
+    for (let index = 0; index < samples / BLOCK; index++) {
+      writeFileSync(join(folder, `${index}.json`), JSON.stringify(blockOf(index, picture)));
     }
+    const { cpuS, peakMb } = measureSync([process.execPath, import.meta.filename, "--export", folder, `${samples}`]);
+    const pageMb = statSync(join(folder, "out/report.html")).size / 1e6;
+    rows.push([samples, Math.round(picture.bytes / 1000), cpuS.toFixed(1), peakMb.toFixed(0), pageMb.toFixed(1)]);
   }
-  console.table(table);
+  printTable(["Samples", "Picture KB", "CPU s", "Peak MB", "report.html MB"], rows);
 }

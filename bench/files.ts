@@ -1,14 +1,13 @@
-// usage: npx node bench/files.ts. Writes 1 GB to the temporary folder. Each reader runs in a process of its own.
-import { execFileSync } from "node:child_process";
+// usage: npx node bench/files.ts. Writes 1.4 GB to the temporary folder. Each reader runs in a process of its own.
+
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { blobs } from "../shared/backends/blobs.ts";
 import { openImageRoot } from "../shared/files/image-root.ts";
 import { readJsonRecords } from "../shared/files/json-records.ts";
 import { tarOf, writeFiles, zipOf } from "../tests/helpers/archives.ts";
 import { llavaRecord } from "../tests/helpers/llava-cot.ts";
+import { benchFolder, measureSync, printTable } from "./measure.ts";
 
 const PICTURES = 1000;
 const PASSES = 10;
@@ -56,22 +55,16 @@ const CASES = {
   "A JSON array of 1 GB": ["a.json", (at) => blobs.write(at, gigabyteArray()), readArray],
 };
 
-const [name, step, location] = process.argv.slice(2);
+const [name, location] = process.argv.slice(2);
 if (name) {
-  await CASES[name][Number(step)](location);
-  const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-  console.log(`| ${name} | ${((userCPUTime + systemCPUTime) / 1e6).toFixed(1)} | ${(maxRSS / 1024).toFixed(0)} |`);
+  await CASES[name][2](location);
 } else {
-  console.log("| Reading | CPU s | Peak MB |\n|---|--:|--:|");
-  for (const [title, [file]] of Object.entries(CASES)) {
-    const folder = mkdtempSync(join(tmpdir(), "crosscot-bench-"));
-    const run = (index: string) =>
-      execFileSync(process.execPath, [import.meta.filename, title, index, join(folder, file)]);
-    try {
-      run("1");
-      process.stdout.write(run("2"));
-    } finally {
-      rmSync(folder, { recursive: true, force: true });
-    }
+  const rows = [];
+  for (const [title, [file, write]] of Object.entries(CASES)) {
+    const at = join(benchFolder(), file);
+    await write(at);
+    const { cpuS, peakMb } = measureSync([process.execPath, import.meta.filename, title, at]);
+    rows.push([title, cpuS.toFixed(1), peakMb.toFixed(0)]);
   }
+  printTable(["Reading", "CPU s", "Peak MB"], rows);
 }

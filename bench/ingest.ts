@@ -1,12 +1,12 @@
 // Reads an M4-shaped JSON array: `npx node bench/ingest.ts [records]`. The default is M4's size, about 1 GB.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { blobs } from "../shared/backends/blobs.ts";
 import { randomFrom } from "../shared/seeded.ts";
 import { readSource } from "../shared/sources/read-source.ts";
 import { pythonWith } from "../tests/helpers/python.ts";
+import { benchFolder, measure, printTable } from "./measure.ts";
 
 const WORDS = "the a man red car left street holds near small window green table two is on with and".split(" ");
 const random = randomFrom("ingest");
@@ -69,40 +69,33 @@ async function ingest(path, settings) {
   const context = { location: path, seed: 1, categories: {}, keepImage: async () => {} };
   let count = 0;
   for await (const entry of readSource({ path, name: "m4", images: [], ...settings }, context)) if (entry.stem) count++;
-  const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-  console.log(JSON.stringify([count, (userCPUTime + systemCPUTime) / 1e6, maxRSS]));
-}
-
-function python(count) {
-  return `import ijson, json, resource, sys
-with open(sys.argv[1], "rb") as file: count = ${count}
-used = resource.getrusage(resource.RUSAGE_SELF)
-print(json.dumps([count, used.ru_utime + used.ru_stime, used.ru_maxrss]))`;
+  console.log(count);
 }
 
 async function compare(records) {
-  const folder = mkdtempSync(join(tmpdir(), "crosscot-bench-"));
-  const path = join(folder, "m4.json");
-  const ours = (settings) => [process.execPath, [import.meta.filename, "ingest", path, JSON.stringify(settings)]];
-  const peer = (count) => [pythonWith("ijson", ["ijson"]), ["-c", python(count), path]];
-  try {
-    await blobs.write(path, m4Text(records));
-    const runs = {
-      "crosscot, to questions": ours({}),
-      "crosscot, 1,000 a sub-dataset": ours({ max_per_source: 1000 }),
-      "Python ijson, parse only": peer('sum(1 for _ in ijson.items(file, "item"))'),
-      "Python json.load, parse only": peer("len(json.load(file))"),
-    };
-    console.log(`${records} records, ${Math.round(statSync(path).size / 1e6)} MB`);
-    console.table(
-      Object.entries(runs).map(([reader, [command, args]]) => {
-        const [rows, seconds, peakKb] = JSON.parse(execFileSync(command, args, { encoding: "utf8" }));
-        return { reader, rows, "CPU s": +seconds.toFixed(1), "peak MB": Math.round(peakKb / 1024) };
-      }),
-    );
-  } finally {
-    rmSync(folder, { recursive: true });
+  const path = join(benchFolder(), "m4.json");
+  await blobs.write(path, m4Text(records));
+  const ours = (settings) => [process.execPath, import.meta.filename, "ingest", path, JSON.stringify(settings)];
+  const python = pythonWith("ijson", ["ijson"]);
+  const peer = (count) => [
+    python,
+    "-c",
+    `import ijson, json, sys; file = open(sys.argv[1], "rb"); print(${count})`,
+    path,
+  ];
+  const readers = {
+    "crosscot, to questions": ours({}),
+    "crosscot, 1,000 a sub-dataset": ours({ max_per_source: 1000 }),
+    "Python ijson, parse only": peer('sum(1 for _ in ijson.items(file, "item"))'),
+    "Python json.load, parse only": peer("len(json.load(file))"),
+  };
+  const rows = [];
+  for (const [reader, command] of Object.entries(readers)) {
+    const { output, cpuS, peakMb } = await measure(command);
+    rows.push([reader, output.trim(), cpuS.toFixed(1), peakMb.toFixed(0)]);
   }
+  console.log(`${records} records, ${Math.round(statSync(path).size / 1e6)} MB\n`);
+  printTable(["Reader", "Rows", "CPU s", "Peak MB"], rows);
 }
 
 const [first = "615000", path, settings] = process.argv.slice(2);

@@ -3,6 +3,7 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { DUMMY_ENV } from "../tests/helpers/dummy-env.ts";
 import { PYTHON_ENV } from "../tests/helpers/python.ts";
 
 const ROOT = resolve(import.meta.dirname, "..");
@@ -16,7 +17,7 @@ print(json.dumps({"wallS": time.perf_counter() - start, "cpuS": usage.ru_utime +
 sys.exit(os.waitstatus_to_exitcode(status))`;
 
 function timed(command, { cwd = undefined, env = {} } = {}) {
-  const options = { cwd, env: { ...PYTHON_ENV, AWS_EC2_METADATA_DISABLED: "true", ...env }, maxBuffer: 2 ** 30 };
+  const options = { cwd, env: { ...PYTHON_ENV, ...DUMMY_ENV, ...env }, maxBuffer: 2 ** 30 };
   return ["python3", ["-c", TIMER, ...command], { ...options, stdio: "pipe" }];
 }
 

@@ -3,6 +3,7 @@ import { CreateTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import dynalite from "dynalite";
 import { buildApp } from "fauxqs";
+import { DUMMY_ENV } from "./dummy-env.ts";
 
 /**
  * Starts S3, SQS and DynamoDB fakes on loopback, with one bucket and one table, and points this process (and those
@@ -14,14 +15,7 @@ export async function startFakeAws() {
   const dynamo = dynalite({ createTableMs: 0 }).listen(0, "127.0.0.1");
   await once(dynamo, "listening");
   const dynamoEndpoint = `http://127.0.0.1:${dynamo.address().port}`;
-  Object.assign(process.env, {
-    AWS_ENDPOINT_URL: endpoint,
-    AWS_ENDPOINT_URL_DYNAMODB: dynamoEndpoint,
-    AWS_ACCESS_KEY_ID: "test",
-    AWS_SECRET_ACCESS_KEY: "test",
-    AWS_REGION: "us-east-1",
-    AWS_EC2_METADATA_DISABLED: "true",
-  });
+  Object.assign(process.env, DUMMY_ENV, { AWS_ENDPOINT_URL: endpoint, AWS_ENDPOINT_URL_DYNAMODB: dynamoEndpoint });
 
   await new S3Client().send(new CreateBucketCommand({ Bucket: "test-bucket" }));
   await new DynamoDBClient().send(

@@ -22,8 +22,8 @@ async function setEndpoint(functionName, endpoint) {
   if (!answer.ok) throw new Error(await answer.text());
 }
 
-/** Bootstraps and deploys with the real CDK CLI, then routes each function's AWS calls through a recorder. */
-export async function deploy() {
+/** Bootstraps and deploys with the real CDK CLI. If `recorded`, each function's AWS calls go through a recorder. */
+export async function deploy({ recorded = true } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "crosscot-stack-"));
   const stopEmulator = await startEmulator(folder);
   const recorders = [];
@@ -50,7 +50,7 @@ export async function deploy() {
     const stack = await findStack(name);
     const deployed = { stack, sources, template, physicalIds, calls: [], faultOf: (_call) => undefined, stop };
     for (const [id, { Type }] of Object.entries(template.Resources)) {
-      if (Type !== "AWS::Lambda::Function") continue;
+      if (!recorded || Type !== "AWS::Lambda::Function") continue;
       const endpointOf = () => process.env.AWS_ENDPOINT_URL;
       recorders.push(await startRecorder(id, deployed.calls, endpointOf, (call) => deployed.faultOf(call)));
       await setEndpoint(physicalIds[id], `http://${HOST}:${recorders.at(-1).port}`);
