@@ -18,3 +18,9 @@ export function positiveInteger(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number above zero.");
   return Number(text);
 }
+
+export function ruleOption(): Option {
+  return new Option("--rule <rule>", "robust also finds mirrored, cropped, letterboxed and relit copies")
+    .choices(["card", "robust"])
+    .default("robust");
+}

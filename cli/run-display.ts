@@ -1,3 +1,4 @@
+import { dollars } from "../shared/figures.ts";
 import type { Place } from "../shared/index.ts";
 import type { Report } from "../shared/report/report.ts";
 import type { BuildOptions } from "../shared/run/plan-run.ts";
@@ -5,10 +6,6 @@ import type { Status } from "../shared/run/status.ts";
 import { notice, progress } from "./progress.ts";
 
 const RATE_WINDOW_MS = 120_000;
-
-export function usd(amount: number): string {
-  return `$${amount.toFixed(amount > 0 && amount < 1 ? 4 : 2)}`;
-}
 
 function duration(seconds: number): string {
   if (seconds < 90) return `${Math.ceil(seconds)} s`;
@@ -24,7 +21,7 @@ export function describeProgress(status: Status): string {
     `${phase === "export" ? "Exporting: " : ""}${taught}/${samples} taught`,
     `${finished} finished`,
     taught > 0 && `yield ${Math.round((right / taught) * 100)}%`,
-    `${usd(spend.usd)}${budgetUsd === undefined ? "" : ` of ${usd(budgetUsd)}`}`,
+    `${dollars(spend.usd)}${budgetUsd === undefined ? "" : ` of ${dollars(budgetUsd)}`}`,
     shardsAwaitingBatch > 0 && `${shardsAwaitingBatch} shards wait for batches`,
   ];
   return parts.filter(Boolean).join(", ");
@@ -68,8 +65,8 @@ export function describeReport(report: Report, out: string): string {
   const lines = [
     `Kept ${report.kept} of ${report.ingested} samples in ${out} (see report.html there).`,
     drops.length > 0 && `Dropped: ${drops.join(", ")}.`,
-    report.spend_usd > 0 && `Spent ${usd(report.spend_usd)}${perRow ? `, ${usd(perRow)} a kept row` : ""}.`,
-    unconfirmed > 0 && `Calls whose cost nobody saw may have added up to ${usd(unconfirmed)}.`,
+    report.spend_usd > 0 && `Spent ${dollars(report.spend_usd)}${perRow ? `, ${dollars(perRow)} a kept row` : ""}.`,
+    unconfirmed > 0 && `Calls whose cost nobody saw may have added up to ${dollars(unconfirmed)}.`,
   ];
   return lines.filter(Boolean).join("\n");
 }

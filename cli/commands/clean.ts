@@ -1,8 +1,8 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import type { CleanOptions } from "../../shared/cleaning/clean-job.ts";
 import type { CleanReport } from "../../shared/cleaning/clean-report.ts";
 import { count, figure } from "../../shared/figures.ts";
-import { awsOption, placeOf } from "../options.ts";
+import { awsOption, placeOf, ruleOption } from "../options.ts";
 import { notice, progress, result } from "../progress.ts";
 
 type Flags = Omit<CleanOptions, "input" | "leakPhrases"> & { leakPhrases?: string[] | false; aws?: string | true };
@@ -15,7 +15,7 @@ export const command: Command = new Command("clean")
   .requiredOption("--out <dir>", "where train.parquet, dropped.jsonl and report.json go")
   .option("--images <path...>", "embed the pictures of a folder, zip, tar or image.zip.part-* (default: keep paths)")
   .option("--against <path...>", "also remove copies of benchmark pictures: files, folders or names such as blink")
-  .addOption(new Option("--rule <rule>", "what counts as a copy").choices(["robust", "card"]).default("robust"))
+  .addOption(ruleOption())
   .option("--leak-phrases <phrase...>", 'in place of "standard answer", "correct answer" and the other three')
   .option("--no-leak-phrases", "remove no record for its wording")
   .option("--file-mb <size>", "with --images, number the Parquet files past this size (default: 500)", Number)

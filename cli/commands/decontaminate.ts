@@ -1,18 +1,15 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { BENCHMARKS } from "../../shared/config/benchmarks.ts";
 import { CrosscotError } from "../../shared/errors.ts";
 import { count } from "../../shared/figures.ts";
+import { ruleOption } from "../options.ts";
 import { notice, progress, result } from "../progress.ts";
 
 export const command = new Command("decontaminate")
   .description("list the images that are copies of a benchmark's")
   .argument("<path>", "an image, a folder, a zip or tar, or a JSON, JSONL, CSV, TSV or Parquet dataset")
   .requiredOption("--against <paths...>", `references of the same kinds, or ${Object.keys(BENCHMARKS).join(", ")}`)
-  .addOption(
-    new Option("--rule <rule>", "robust also finds mirrored, cropped, letterboxed and relit copies")
-      .choices(["card", "robust"])
-      .default("robust"),
-  )
+  .addOption(ruleOption())
   .requiredOption("--out <file>", "gets one JSON line a match")
   .option("--images <paths...>", "folders or archives with the images that a dataset names (default: beside it)")
   .option("--cache <dir>", "where the index and downloads are kept (default: .crosscot/references)")

@@ -1,21 +1,21 @@
 import { Command } from "commander";
+import { dollars } from "../../shared/figures.ts";
 import type { Amounts } from "../../shared/planning/estimate.ts";
 import type { Plan } from "../../shared/planning/plan.ts";
 import { configArgument, positiveInteger } from "../options.ts";
 import { progress, result } from "../progress.ts";
-import { usd } from "../run-display.ts";
 import { table } from "../table.ts";
 
 const HEADER = ["stage", "model", "calls", "tokens in", "tokens out", "standard", "flex", "batch", "hours"];
 
-function figures({ calls, input_tokens, output_tokens, usd: dollars, hours }: Amounts): (string | number)[] {
+function figures({ calls, input_tokens, output_tokens, usd, hours }: Amounts): (string | number)[] {
   return [
     calls,
     input_tokens,
     output_tokens,
-    usd(dollars.standard),
-    usd(dollars.flex),
-    usd(dollars.batch),
+    dollars(usd.standard),
+    dollars(usd.flex),
+    dollars(usd.batch),
     hours.toFixed(2),
   ];
 }
@@ -23,13 +23,13 @@ function figures({ calls, input_tokens, output_tokens, usd: dollars, hours }: Am
 function describe(plan: Plan): string {
   const drops = Object.entries(plan.dropped).map(([reason, count]) => `${count} ${reason}`);
   const rows = plan.stages.map((stage) => [stage.stage, stage.model, ...figures(stage)]);
-  const budget = plan.budget_usd === null ? "" : ` The budget is ${usd(plan.budget_usd)}.`;
+  const budget = plan.budget_usd === null ? "" : ` The budget is ${dollars(plan.budget_usd)}.`;
   const guessed = plan.assumptions.some((assumption) => assumption.includes("reasoning (assumed)"));
   const paragraphs = [
     `${plan.name}: ${plan.ingested} rows, of which ${plan.samples} pass the free checks and ${plan.finished} are finished.` +
       (drops.length > 0 ? `\nDropped for free: ${drops.join(", ")}.` : ""),
     rows.length > 0 && table([HEADER, ...rows, ["total", "", ...figures(plan.total)]], 2),
-    `Still to spend, at the configured tiers: ${usd(plan.total.usd.configured)}. Spent so far: ${usd(plan.spent_usd)}.${budget}`,
+    `Still to spend, at the configured tiers: ${dollars(plan.total.usd.configured)}. Spent so far: ${dollars(plan.spent_usd)}.${budget}`,
     plan.assumptions.length > 0 &&
       `Assumptions:\n${plan.assumptions.map((assumption) => `- ${assumption}`).join("\n")}`,
     guessed && "After `crosscot run --limit 100 --out DIR`, the plan uses measured yields and lengths.",

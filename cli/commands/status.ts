@@ -1,8 +1,9 @@
 import { Command } from "commander";
+import { dollars } from "../../shared/figures.ts";
 import type { Status } from "../../shared/run/status.ts";
 import { awsOption, configArgument, placeOf } from "../options.ts";
 import { result } from "../progress.ts";
-import { describeProgress, usd } from "../run-display.ts";
+import { describeProgress } from "../run-display.ts";
 import { table } from "../table.ts";
 
 function describe(name: string, status: Status): string {
@@ -13,7 +14,7 @@ function describe(name: string, status: Status): string {
     line.calls,
     line.inputTokens,
     line.outputTokens,
-    usd(line.usd),
+    dollars(line.usd),
   ]);
   const parts = [
     `${name}: ${status.state}`,
@@ -21,8 +22,8 @@ function describe(name: string, status: Status): string {
     status.movedTo && `It has moved to the stack ${status.movedTo}. Add --aws to see it there.`,
     describeProgress(status.state === "finished" ? { ...status, phase: "ask" } : status),
     rows.length > 0 && `\n${table([["stage", "model", "calls", "tokens in", "tokens out", "spent"], ...rows], 2)}`,
-    reservedUsd > 0 && `${usd(reservedUsd)} is set aside for calls and batches under way.`,
-    unconfirmedUsd > 0 && `Calls whose cost nobody saw may have added up to ${usd(unconfirmedUsd)}.`,
+    reservedUsd > 0 && `${dollars(reservedUsd)} is set aside for calls and batches under way.`,
+    unconfirmedUsd > 0 && `Calls whose cost nobody saw may have added up to ${dollars(unconfirmedUsd)}.`,
   ];
   return parts.filter(Boolean).join("\n");
 }

@@ -39,3 +39,13 @@ export async function readJson<T>(location: string): Promise<T> {
 export function writeJson(location: string, value: unknown): Promise<void> {
   return blobs.write(location, JSON.stringify(value));
 }
+
+/** A file of a folder, or its first `end` bytes. */
+export type Piece = { path: string; end?: number };
+
+/** The bytes of some files, one after the other. */
+export async function* joined(folder: string, pieces: readonly Piece[]): AsyncGenerator<Uint8Array> {
+  for (const { path, end } of pieces) {
+    yield* await blobs.stream(locate(folder, path), end === undefined ? undefined : { start: 0, end });
+  }
+}

@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { sum } from "../sum.ts";
 
 /** Rows by gold letter, for one number of options, and how many of them can safely take another letter. */
 export type LetterCensus = { rows: number[]; movable: number[] };
@@ -14,10 +15,6 @@ export type LetterPlan = {
 
 /** Letters this close are balanced. */
 const TOLERANCE = 2;
-
-export function sum(counts: readonly number[]): number {
-  return counts.reduce((total, count) => total + count, 0);
-}
 
 export function add(counts: number[], index: number, amount: number): void {
   counts[index] = (counts[index] ?? 0) + amount;

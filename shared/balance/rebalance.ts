@@ -3,8 +3,9 @@ import type { Drop } from "../sample/drop.ts";
 import { letterOf } from "../sample/question.ts";
 import type { Verified } from "../sample/sample.ts";
 import { draw } from "../seeded.ts";
+import { sum } from "../sum.ts";
 import { isMovable, moveGold } from "./move-gold.ts";
-import { add, type LetterCensus, planLetters, sum } from "./plan-letters.ts";
+import { add, type LetterCensus, planLetters } from "./plan-letters.ts";
 
 /** The first pass's counts, by number of options. Plain JSON, so that it fits in a checkpoint. */
 export type Census = Record<string, LetterCensus>;

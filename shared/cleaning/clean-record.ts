@@ -1,10 +1,12 @@
 import { type JsonRecord, readJsonRecords } from "../files/json-records.ts";
+import type { Columns } from "../files/parquet-write.ts";
 import type { Rejection } from "../sample/drop.ts";
+import { SPEAKERS, type Speaker } from "../sources/conversation.ts";
 import { findLeaks } from "../teaching/leaks.ts";
 import type { CleanJob } from "./clean-job.ts";
 import { cleanTurn } from "./clean-turn.ts";
 
-export type Turn = { from: "user" | "assistant" | "system"; value: string };
+export type Turn = { from: Speaker; value: string };
 
 /** `image` is a path, an embedded picture, or null for a record that has none. */
 export type CleanedRow = {
@@ -18,13 +20,9 @@ export type Kept = { row: number; cleaned: CleanedRow; regular: boolean };
 /** `phrases` are the leak phrases that it holds, and `missing` the picture that was not found. */
 export type Removed = Rejection & { uid: string; row: number; phrases?: string[]; missing?: string };
 
-const ROLES = new Map<string, Turn["from"]>([
-  ["human", "user"],
-  ["user", "user"],
-  ["gpt", "assistant"],
-  ["assistant", "assistant"],
-  ["system", "system"],
-]);
+export function cleanedColumns(image: "image" | "string"): Columns {
+  return { id: "string", image, conversations: { list: { struct: { from: "string", value: "string" } } } };
+}
 
 /** The text half of the recipe, for one record. */
 export function cleanRecord(record: JsonRecord, job: Pick<CleanJob, "source" | "leakPhrases">): Kept | Removed {
@@ -53,8 +51,8 @@ export function cleanRecord(record: JsonRecord, job: Pick<CleanJob, "source" | "
   let regular = true;
   for (const [index, turn] of turns.entries()) {
     const { role, content, from: speaker = role, value = content } = fieldsOf(turn);
-    const from = typeof speaker === "string" ? ROLES.get(speaker.toLowerCase()) : undefined;
-    if (!from) return malformed(`turn ${index + 1} is from none of ${[...ROLES.keys()].join(", ")}`);
+    const from = typeof speaker === "string" ? SPEAKERS.get(speaker.toLowerCase()) : undefined;
+    if (!from) return malformed(`turn ${index + 1} is from none of ${[...SPEAKERS.keys()].join(", ")}`);
     if (typeof value !== "string") return malformed(`turn ${index + 1} has no text`);
     if (from !== "assistant") {
       conversations.push({ from, value });

@@ -1,11 +1,11 @@
 import { blobs, locate } from "../backends/blobs.ts";
 import { count } from "../figures.ts";
 import { type JsonCursor, readJsonFrom } from "../files/json-records.ts";
-import { type Columns, weightOf, writeParquet } from "../files/parquet-write.ts";
+import { weightOf, writeParquet } from "../files/parquet-write.ts";
 import { digest } from "../seeded.ts";
 import { type Checkpoint, readCheckpoint, writeCheckpoint } from "./checkpoint.ts";
 import type { CleanJob } from "./clean-job.ts";
-import { type CleanedRow, cleanRecord, type Kept, type Removed } from "./clean-record.ts";
+import { type CleanedRow, cleanedColumns, cleanRecord, type Kept, type Removed } from "./clean-record.ts";
 import { countOutcome, newTally } from "./tally.ts";
 
 const PICTURES_AT_ONCE = 32;
@@ -26,11 +26,7 @@ export async function cleanStep(
   if (state.done) return true;
   const { tally } = state;
   const embeds = job.images.length > 0;
-  const columns: Columns = {
-    id: "string",
-    image: embeds ? "image" : "string",
-    conversations: { list: { struct: { from: "string", value: "string" } } },
-  };
+  const columns = cleanedColumns(embeds ? "image" : "string");
   const outcomes = (await outcomesFrom(job, state.cursor))[Symbol.asyncIterator]();
   let next = await outcomes.next();
   let drops: string[] = [];

@@ -1,6 +1,6 @@
 import { rename } from "node:fs/promises";
 import { basename } from "node:path";
-import { blobs, isS3, locate } from "../backends/blobs.ts";
+import { blobs, isS3, joined, locate } from "../backends/blobs.ts";
 import { CrosscotError, UsageError } from "../errors.ts";
 import { saveEditedCard } from "../export/card-seal.ts";
 import { count } from "../figures.ts";
@@ -36,17 +36,20 @@ export async function publishCleaned(job: CleanJob, out: string): Promise<CleanR
   await saveEditedCard(out);
   await blobs.remove(locate(out, FILES.card));
 
-  async function* joined(names: readonly string[]): AsyncGenerator<Uint8Array> {
-    for (const name of names) yield* await blobs.stream(locate(folder, name));
-  }
   // Embedded pictures can fill most of a disk, so they are moved where they can be. The checkpoint is then void.
   const moves = !isS3(folder) && !isS3(out);
   if (moves) await blobs.remove(checkpointIn(folder));
   for (const [index, part] of parts.entries()) {
     const file = locate(out, files[index] as string);
-    await (moves ? rename(locate(folder, part), file) : blobs.write(file, joined([part])));
+    await (moves ? rename(locate(folder, part), file) : blobs.write(file, joined(folder, [{ path: part }])));
   }
-  await blobs.write(locate(out, FILES.dropped), joined(drops));
+  await blobs.write(
+    locate(out, FILES.dropped),
+    joined(
+      folder,
+      drops.map((path) => ({ path })),
+    ),
+  );
   await blobs.write(locate(out, FILES.card), cleanCard(report));
   await target.finish(`${JSON.stringify(report, null, 2)}\n`);
   await blobs.remove(folder);

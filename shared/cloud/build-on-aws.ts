@@ -74,10 +74,7 @@ async function start(build: Build, upload: Upload): Promise<Launch> {
 export async function buildOnAws(config: Config, options: BuildOptions & { stack?: string }): Promise<Report> {
   const { out, signal, onStatus, onNotice } = options;
   const stack = await findCurrentStack(options.stack);
-  await checkOutFolder(
-    out,
-    config.sources.map(({ path }) => path),
-  );
+  await checkOutFolder(out, config.sources);
   await checkDestination(config, stack);
   const backend = awsBackend(stack, config.name);
   const build = { config, options, stack, backend, settings: digest(config, options.limit, Boolean(options.partial)) };

@@ -18,9 +18,6 @@ export async function pull(config: Config, { stack, out, onProgress }: PullOptio
   if (!run) throw new UsageError(`"${config.name}" has not been run in this stack. \`crosscot run --aws\` starts it.`);
   await throwIfHalted(backend, run.id);
   if (!run.ended) throw new PausedError(`"${config.name}" is still running. \`crosscot run --aws\` waits for it.`);
-  await checkOutFolder(
-    out,
-    config.sources.map(({ path }) => path),
-  );
+  await checkOutFolder(out, config.sources);
   return publish(runFile(backend.home, run.id, EXPORT_FOLDER), out, onProgress);
 }

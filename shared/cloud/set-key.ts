@@ -1,11 +1,12 @@
 import { writeKey } from "../backends/aws/secret-keys.ts";
+import { KEY_NAME } from "../config/schema.ts";
 import { UsageError } from "../errors.ts";
 import { findStack } from "./connect.ts";
 
 /** Stores an API key under the name that configs give as `api_key_env`, and returns the stack's name. */
 export async function setKey(name: string, readKey: () => Promise<string>, stackName?: string): Promise<string> {
   // The name is not quoted, since it may be a key.
-  if (!/^[A-Za-z_]\w{0,63}$/.test(name)) {
+  if (!KEY_NAME.test(name)) {
     throw new UsageError("set-key takes the name of an environment variable, such as OPENAI_API_KEY, never the key.");
   }
   const stack = await findStack(stackName);

@@ -2,6 +2,9 @@ import { z } from "zod";
 
 export const BUILTIN_MODEL = "builtin/pixel-solver";
 
+/** The name of an environment variable. Most keys are too long, or hold a dash, and so cannot pass for one. */
+export const KEY_NAME: RegExp = /^[A-Za-z_]\w{0,63}$/;
+
 export const LEAK_PHRASES: readonly string[] = [
   "standard answer",
   "correct answer",
@@ -59,7 +62,7 @@ const model = z.strictObject({
     .describe("Default: OpenAI"),
   api_key_env: z
     .string()
-    .regex(/^[A-Za-z_]\w{0,63}$/, "expected the name of an environment variable, not the key itself")
+    .regex(KEY_NAME, "expected the name of an environment variable, not the key itself")
     .optional()
     .describe("Default: OPENAI_API_KEY for OpenAI, and no key for any other server"),
   price: z

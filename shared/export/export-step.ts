@@ -118,7 +118,8 @@ async function finish({ run, folder, spend }: ExportJob, progress: Progress): Pr
     tars: Object.keys(files).filter((name) => SYNTHETIC_TAR.test(name)),
   });
   await blobs.write(locate(folder, FILES.page), renderPage(report, run, pool));
-  await writeJson(locate(folder, MANIFEST), { report, files, sources: run.config.sources } satisfies Manifest);
+  const { sources, synthetic } = run.config;
+  await writeJson(locate(folder, MANIFEST), { report, files, sources, photos: synthetic?.photos } satisfies Manifest);
 }
 
 /**

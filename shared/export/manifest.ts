@@ -1,4 +1,4 @@
-import { locate } from "../backends/blobs.ts";
+import { locate, type Piece } from "../backends/blobs.ts";
 import type { SourceConfig } from "../config/schema.ts";
 import { writeParquet } from "../files/parquet-write.ts";
 import { FILES, parquetName, tarName } from "../layout/dataset-files.ts";
@@ -14,15 +14,13 @@ const TAR_BYTES = 5e9;
 /** The two blocks of zeros that end a tar. Without them, another tar can follow. */
 const TAR_END_BYTES = 1024;
 
-/** A file of the working folder, or its first `end` bytes. */
-export type Piece = { path: string; end?: number };
-
 export type Manifest = {
   report: Report;
   /** Each file of the dataset, and the pieces that are joined to make it. The card and embedded pictures are not listed. */
   files: Record<string, Piece[]>;
   /** As the user wrote them, for the way back to their pictures. */
   sources: SourceConfig[];
+  photos?: string[];
 };
 
 export function planTars(parts: readonly Pick<PartInfo, "tarBytes">[], limit = TAR_BYTES): Manifest["files"] {

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { blobs, isS3, locate, readJson } from "../backends/blobs.ts";
+import { blobs, isS3, joined, locate, readJson } from "../backends/blobs.ts";
 import { CrosscotError, UsageError } from "../errors.ts";
 import { count } from "../figures.ts";
 import { DATASET_FORMAT, EMBEDDED_FOLDER, FILES, parquetName, tarName } from "../layout/dataset-files.ts";
@@ -8,30 +8,24 @@ import type { Report } from "../report/report.ts";
 import { imageRootsOf } from "../sources/image-roots.ts";
 import { renderCard } from "./card.ts";
 import { saveEditedCard } from "./card-seal.ts";
-import { MANIFEST, type Manifest, type Piece } from "./manifest.ts";
-import { statedLicenses } from "./stated-licenses.ts";
+import { MANIFEST, type Manifest } from "./manifest.ts";
+import { statedLicenses } from "./source-reports.ts";
 
 const COPIES_AT_ONCE = 16;
 
-/** Refuses an `out` that `publish` could not fill, or whose dataset is one of the run's `inputs`. */
-export async function checkOutFolder(out: string, inputs: readonly string[] = []): Promise<void> {
+/** Refuses an `out` that `publish` could not fill, or whose dataset is one of the run's `sources`. */
+export async function checkOutFolder(out: string, sources: readonly { path: string }[] = []): Promise<void> {
   const owned = await checkFree(out, "run", [...Object.values(FILES), parquetName(0, 1), tarName(0, 1)]);
   if (owned.size === 0) return;
   const folder = isS3(out) ? out.replace(/\/+$/, "") : locate(out, ".");
   const replaced = new Set([folder, ...["data", ...owned].map((file) => locate(out, file))]);
-  const input = inputs.find((path) => replaced.has(path));
+  const input = sources.find(({ path }) => replaced.has(path))?.path;
   if (input) throw new UsageError(`${input} is a source of this run, which would overwrite it. Choose another --out.`);
-}
-
-async function* join(folder: string, pieces: readonly Piece[]): AsyncGenerator<Uint8Array> {
-  for (const { path, end } of pieces) {
-    yield* await blobs.stream(locate(folder, path), end === undefined ? undefined : { start: 0, end });
-  }
 }
 
 /** Copies a finished export from its working `folder` to the user's `out`, in place of an earlier one. */
 export async function publish(folder: string, out: string, onProgress?: (text: string) => void): Promise<Report> {
-  const { report, files, sources } = await readJson<Manifest>(locate(folder, MANIFEST));
+  const { report, files, sources, photos } = await readJson<Manifest>(locate(folder, MANIFEST));
   if (report.format > DATASET_FORMAT) throw new CrosscotError(`${folder} is from a newer crosscot. Upgrade crosscot.`);
   if (report.images.embedded > 0) {
     for await (const name of blobs.list(locate(folder, EMBEDDED_FOLDER))) {
@@ -51,7 +45,7 @@ export async function publish(folder: string, out: string, onProgress?: (text: s
   let done = 0;
   const copy = async (name: string): Promise<void> => {
     onProgress?.(`Writing ${out}: ${done} of ${count(names.length, "file")}`);
-    await blobs.write(locate(out, name), join(folder, files[name] ?? []));
+    await blobs.write(locate(out, name), joined(folder, files[name] ?? []));
     done++;
   };
   await pMap(names, copy, { concurrency: COPIES_AT_ONCE });
@@ -62,6 +56,6 @@ export async function publish(folder: string, out: string, onProgress?: (text: s
     source.name,
     await imageRootsOf(source).catch(() => source.images),
   ]);
-  await target.finish(`${JSON.stringify(report, null, 2)}\n`, Object.fromEntries(roots));
+  await target.finish(`${JSON.stringify(report, null, 2)}\n`, { roots: Object.fromEntries(roots), photos });
   return report;
 }

@@ -32,3 +32,6 @@ export const EMBEDDED_FOLDER = "images/embedded";
 
 /** What `crosscot export` writes last. */
 export const EXPORT_SUMMARY = "export.json";
+
+/** What `crosscot synth` writes beside its pictures. The report comes last. */
+export const SYNTH_FILES = { rows: "questions.jsonl", report: "synth-report.json" } as const;

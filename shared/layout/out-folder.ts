@@ -9,8 +9,11 @@ const FORMAT = 1;
 /** The command that fills a folder. Each has a receipt of its own, so none removes another's files. */
 export type Writer = "run" | "clean" | "export" | "synth";
 
-/** What a command wrote in a folder. `roots` are where this machine has the pictures, so a receipt is never pushed. */
-export type Receipt = { format: number; files: string[]; roots?: Record<string, string[]> };
+/** Where this machine has each source's pictures, and the parent photos of puzzles. */
+type Origins = { roots?: Record<string, string[]>; photos?: string[] };
+
+/** What a command wrote in a folder. It names paths of this machine, so it is never pushed. */
+export type Receipt = Origins & { format: number; files: string[] };
 
 function receiptAt(out: string, writer: Writer): string {
   return locate(out, `.crosscot-${writer}.json`);
@@ -67,7 +70,7 @@ export type OutFolder = {
   /** Removes what earlier passes wrote and this one did not claim. Call before writing a card that finds files by pattern. */
   removeStale(): Promise<void>;
   /** Removes what is stale, then writes the marker. */
-  finish(marker: string | Uint8Array, roots?: Receipt["roots"]): Promise<void>;
+  finish(marker: string | Uint8Array, origins?: Origins): Promise<void>;
 };
 
 /**
@@ -76,8 +79,8 @@ export type OutFolder = {
  */
 export function openOutFolder(out: string, writer: Writer, marker: string): OutFolder {
   const claimed = new Set<string>();
-  const record = (files: Iterable<string>, roots?: Receipt["roots"]): Promise<void> =>
-    writeJson(receiptAt(out, writer), { format: FORMAT, files: [...files], roots } satisfies Receipt);
+  const record = (files: Iterable<string>, origins?: Origins): Promise<void> =>
+    writeJson(receiptAt(out, writer), { format: FORMAT, files: [...files], ...origins } satisfies Receipt);
 
   async function claim(files: readonly string[]): Promise<void> {
     const wanted = [marker, ...files];
@@ -96,10 +99,10 @@ export function openOutFolder(out: string, writer: Writer, marker: string): OutF
     await record(claimed);
   }
 
-  async function finish(content: string | Uint8Array, roots?: Receipt["roots"]): Promise<void> {
+  async function finish(content: string | Uint8Array, origins?: Origins): Promise<void> {
     if (claimed.size === 0) await claim([]);
     await removeStale();
-    if (roots) await record(claimed, roots);
+    if (origins) await record(claimed, origins);
     await blobs.write(locate(out, marker), content);
   }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Backend } from "../backends/store.ts";
 import { coalesce } from "../coalesce.ts";
+import { sum } from "../sum.ts";
 import { wait } from "../wait.ts";
 import { type Account, addAccount, changeLedger, closeGrant, isExpired, type Ledger, spendOf } from "./ledger.ts";
 
@@ -129,10 +130,6 @@ export class Purse {
 
 function needUsd(claim: Claim): number {
   return claim.usd + (claim.starts?.followUpUsd ?? 0);
-}
-
-function sum(amounts: Iterable<number>): number {
-  return [...amounts].reduce((total, amount) => total + amount, 0);
 }
 
 /** Live workers return what they hold within minutes. A batch may take a day, which no worker waits for. */

@@ -2,6 +2,7 @@ import pMap from "p-map";
 import { blobs } from "../backends/blobs.ts";
 import { localBackend } from "../backends/local/local-backend.ts";
 import type { Config } from "../config/schema.ts";
+import { dollars } from "../figures.ts";
 import { readSpend } from "../models/ledger.ts";
 import { isPaid, resolveModels } from "../models/resolve-models.ts";
 import { callLoader } from "../run/calls.ts";
@@ -53,7 +54,7 @@ function budgetNotice(config: Config, paid: boolean, neededUsd: number): string 
   if (budget === undefined) return paid && "There is no budget_usd, and `crosscot run` needs one for paid models.";
   return (
     neededUsd > budget &&
-    `budget_usd is $${budget}, and about $${neededUsd.toFixed(2)} is needed in all, so the run would pause.`
+    `budget_usd is ${dollars(budget)}, and about ${dollars(neededUsd)} is needed in all, so the run would pause.`
   );
 }
 

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../get-or-add.ts";
 import { inputTokens } from "../models/cost.ts";
 import type { Model } from "../models/model.ts";
 import type { Role } from "../models/spend.ts";
@@ -37,11 +38,6 @@ export function newSurvey(): Survey {
   return { finished: 0, pending: new Map(), measured: new Map(), hurdles: new Map() };
 }
 
-function entry<Key, Value>(map: Map<Key, Value>, key: Key, initial: Value): Value {
-  if (!map.has(key)) map.set(key, initial);
-  return map.get(key) as Value;
-}
-
 function hurdleOf({ role, model }: FollowUp): Hurdle | undefined {
   if (role === "teacher") return `teacher ${model.alias}`;
   return role === "judge" || role === "auditor" ? role : undefined;
@@ -53,7 +49,12 @@ function measure(
   { model: author, reply: { tokens } }: Answer,
 ): void {
   if (!tokens || author !== model.model) return;
-  const measured = entry(survey.measured, `${role} ${model.alias}`, { replies: 0, input: 0, reckoned: 0, output: 0 });
+  const measured = getOrAdd(survey.measured, `${role} ${model.alias}`, () => ({
+    replies: 0,
+    input: 0,
+    reckoned: 0,
+    output: 0,
+  }));
   measured.replies++;
   measured.input += tokens.input;
   measured.reckoned += inputTokens(model, prompt);
@@ -89,13 +90,13 @@ export async function surveySample(
       const failedHere = isRejection(progress)
         ? role === [...answers.keys()].at(-1)
         : role === "auditor" && "audit" in progress && progress.audit?.result === "fail";
-      const count = entry(survey.hurdles, hurdle, { tried: 0, passed: 0 });
+      const count = getOrAdd(survey.hurdles, hurdle, () => ({ tried: 0, passed: 0 }));
       count.tried++;
       count.passed += Number(!failedHere);
     }
     if (answer || !isWaiting(progress)) continue;
     const empty = { role, model, hurdles: [...ahead], calls: 0, images: 0, inputTokens: 0 };
-    const pending = entry(survey.pending, JSON.stringify([role, model.alias, ahead]), empty);
+    const pending = getOrAdd(survey.pending, JSON.stringify([role, model.alias, ahead]), () => empty);
     pending.calls++;
     pending.images += sample.images.length;
     pending.inputTokens += inputTokens(model, prompt);

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../get-or-add.ts";
 import { inTier, TIERS, type Tier } from "../layout/tiers.ts";
 import { DROP_REASONS, type Drop, isRejection } from "../sample/drop.ts";
 import { NONE_OF_THE_CHOICES, type Question } from "../sample/question.ts";
@@ -49,10 +50,7 @@ export function newTally(): Tally {
 }
 
 function rowOf<Row>(table: Map<string, Row>, group: string, empty: () => Row): Row {
-  const name = table.has(group) || table.size < MAX_GROUPS ? group : OTHERS;
-  const row = table.get(name) ?? empty();
-  table.set(name, row);
-  return row;
+  return getOrAdd(table, table.has(group) || table.size < MAX_GROUPS ? group : OTHERS, empty);
 }
 
 function add(table: Table, group: string, key: string | number, amount = 1): void {

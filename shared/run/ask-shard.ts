@@ -10,11 +10,25 @@ import { followUpCost, stageOf } from "./roles.ts";
 import { fileOf } from "./session.ts";
 import { ShardAsker } from "./shard-asker.ts";
 import { type Placed, resultFile, samplesFile } from "./shard-files.ts";
-import { type Leftover, shardName } from "./task.ts";
+import { type Leftover, shardName, type Tally } from "./task.ts";
 import { isWaiting, verifySample, type Waiting } from "./verify-sample.ts";
 
+/** Counts a sample that has nothing left to ask. One that was `started` has been counted as right already. */
+function countFinished(tally: Tally, outcome: Outcome, started: boolean): void {
+  tally.finished++;
+  tally.taught += Number(!started);
+  tally.right += Number(!isRejection(outcome)) - Number(started);
+}
+
+function unfinished(sample: Sample, { waitingFor }: Waiting): Drop {
+  const detail = `no reply from the ${waitingFor.replace("_", " ")} yet`;
+  return { uid: sample.uid, source: sample.source, reason: "unfinished", detail, question: sample };
+}
+
+/** A sample is started once its teacher was right. From then until it is finished, its other calls are earmarked. */
 async function advance(job: Job, purse: Purse, asker: ShardAsker, sample: Sample): Promise<Outcome | Waiting> {
   const { run, report } = job;
+  const earmark = (): void => purse.earmark(sample.key, followUpCost(run, sample).followUpUsd);
   let started = false;
   const progress = await verifySample(run, sample, (ask) => {
     if (ask.role !== "teacher" && !started) {
@@ -22,19 +36,15 @@ async function advance(job: Job, purse: Purse, asker: ShardAsker, sample: Sample
       report.tally.taught++;
       report.tally.right++;
       // A teach worker also passes here for finished samples, whose earmarks would turn its own calls away.
-      if (job.stage === "audit") purse.earmark(sample.key, followUpCost(run, sample).followUpUsd);
+      if (job.stage === "audit") earmark();
     }
     return asker.answer(ask);
   });
-  if (!isWaiting(progress)) {
-    report.tally.finished++;
-    report.tally.taught += Number(!started);
-    report.tally.right += Number(!isRejection(progress)) - Number(started);
-  }
-  purse.earmark(sample.key, isWaiting(progress) && started ? followUpCost(run, sample).followUpUsd : 0);
-  if (!isWaiting(progress) || !run.partial) return progress;
-  const detail = `no reply from the ${progress.waitingFor.replace("_", " ")} yet`;
-  return { uid: sample.uid, source: sample.source, reason: "unfinished", detail, question: sample };
+  if (isWaiting(progress) && started) earmark();
+  else purse.earmark(sample.key, 0);
+  if (isWaiting(progress)) return run.partial ? unfinished(sample, progress) : progress;
+  countFinished(report.tally, progress, started);
+  return progress;
 }
 
 function isVerified(progress: Outcome | Waiting): progress is Verified {

@@ -81,10 +81,7 @@ export async function buildLocally(config: Config, options: BuildOptions): Promi
   let following: Promise<void> | undefined;
   try {
     if (!options.partial) await checkKeys(backend, models);
-    await checkOutFolder(
-      out,
-      config.sources.map(({ path }) => path),
-    );
+    await checkOutFolder(out, config.sources);
     const run = await planRun(config, models, backend.home, options);
     await beginRun(backend, run);
     signal?.addEventListener("abort", interrupt);

@@ -1,7 +1,9 @@
+import { LRUCache } from "lru-cache";
 import { UsageError } from "../errors.ts";
 import { openImageRoot, readImage } from "../files/image-root.ts";
 import { type DropReason, isRejection } from "../sample/drop.ts";
 import { PHOTOS_ROOT } from "../sample/question.ts";
+import type { PhotoSet } from "../synthetic/recent-photos.ts";
 import type { ImageCheck } from "./check-image.ts";
 import type { Run } from "./run.ts";
 
@@ -24,20 +26,31 @@ export function countRefused(refused: RefusedPhotos): { contaminated: number; un
   return { contaminated, unreadable: reasons.length - contaminated };
 }
 
+/** Gives a photo's id if it passes every check. */
+type PhotoCheck = (path: string) => Promise<string | undefined>;
+
+/** Notes the photos that fail in `refused`. A photo that gives several puzzles is looked up once. */
+export function photoChecker(check: ImageCheck, refused: RefusedPhotos): PhotoCheck {
+  const ids = new LRUCache<string, Promise<string | undefined>>({ max: 1024 });
+  async function idOf(path: string): Promise<string | undefined> {
+    const verdict = await check({ root: PHOTOS_ROOT, path });
+    if (!isRejection(verdict)) return verdict.id;
+    refused[path] = verdict.reason;
+    return undefined;
+  }
+  return (path) => {
+    const id = ids.get(path) ?? idOf(path);
+    ids.set(path, id);
+    return id;
+  };
+}
+
 /** Loads a photo only once it has passed every check, since a crop of a benchmark image would escape them. */
-export function photoLoader(
-  run: Run,
-  check: ImageCheck,
-  refused: RefusedPhotos,
-): (path: string) => Promise<{ bytes: Uint8Array; id: string } | undefined> {
+export function photoLoader(run: Run, checkPhoto: PhotoCheck): PhotoSet["loadPhoto"] {
   return async (path) => {
-    const image = { root: PHOTOS_ROOT, path };
-    const verdict = await check(image);
-    if (isRejection(verdict)) {
-      refused[path] = verdict.reason;
-      return undefined;
-    }
-    const bytes = await readImage(run.roots, image);
-    return bytes && { bytes, id: verdict.id };
+    const id = await checkPhoto(path);
+    if (!id) return undefined;
+    const bytes = await readImage(run.roots, { root: PHOTOS_ROOT, path });
+    return bytes && { bytes, id };
   };
 }

@@ -11,6 +11,7 @@ import { EMBEDDED_ROOT, PHOTOS_ROOT, type Roots, SYNTHETIC_ROOT } from "../sampl
 import { imageRootsOf } from "../sources/image-roots.ts";
 import { readRecords } from "../sources/read-records.ts";
 import type { Run } from "./run.ts";
+import { parentRoots } from "./source-parents.ts";
 import type { Status } from "./status.ts";
 
 export type Listeners = {
@@ -95,6 +96,7 @@ export async function planRun(
       join(config.folder, ".crosscot", "references"),
       options.onProgress,
     );
+    Object.assign(roots, await parentRoots(config, roots, references));
   }
   const files = Object.fromEntries(config.sources.map(({ name, path }) => [name, path]));
   const id = `${new Date().toISOString().replace(/\D/g, "").slice(0, 14)}-${randomUUID().slice(0, 8)}`;

@@ -5,6 +5,7 @@ import type { Model } from "../models/model.ts";
 import type { Role } from "../models/spend.ts";
 import type { Sample, Verified } from "../sample/sample.ts";
 import { draw } from "../seeded.ts";
+import { sum } from "../sum.ts";
 import { auditPrompt, judgePrompt, type Prompt, teacherPrompt } from "../teaching/prompts.ts";
 import type { Run } from "./run.ts";
 
@@ -21,7 +22,7 @@ export function lanesOf(run: Run): string[] {
 export function teacherOf(run: Run, sample: Sample): Model {
   const { teachers, seed } = run.config;
   const lanes = lanesOf(run);
-  let left = draw(seed, "teacher", sample.key) * Object.values(teachers).reduce((sum, weight) => sum + weight, 0);
+  let left = draw(seed, "teacher", sample.key) * sum(Object.values(teachers));
   const alias = lanes.find((lane) => {
     left -= teachers[lane] ?? 0;
     return left < 0;
@@ -78,7 +79,7 @@ export function followUpCost(run: Run, sample: Sample): { followUpUsd: number; f
     }),
   );
   return {
-    followUpUsd: expected.reduce((sum, usd) => sum + usd, 0),
+    followUpUsd: sum(expected),
     followUpWorstUsd: Math.max(0, ...calls.map(({ model, prompt }) => worstCaseUsd(model, prompt))),
   };
 }

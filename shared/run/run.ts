@@ -13,8 +13,16 @@ export function runFile(home: string, runId: string, path: string): string {
   return locate(home, `runs/${runId}/${path}`);
 }
 
-/** Stores a generated or embedded picture. These are named by content, so one that is there already is this one. */
+function keptAt(run: Run, image: ImageRef): string {
+  return locate(run.roots[image.root]?.[0] ?? "", image.path);
+}
+
+/** Generated and embedded pictures are named by content, so one that is there whole is this one. */
+export async function isKept(run: Run, image: ImageRef, size: number): Promise<boolean> {
+  return (await blobs.stat(keptAt(run, image)))?.size === size;
+}
+
+/** Stores a generated or embedded picture. */
 export async function keepPicture(run: Run, image: ImageRef, bytes: Uint8Array): Promise<void> {
-  const location = locate(run.roots[image.root]?.[0] ?? "", image.path);
-  if ((await blobs.stat(location))?.size !== bytes.length) await blobs.write(location, bytes);
+  if (!(await isKept(run, image, bytes.length))) await blobs.write(keptAt(run, image), bytes);
 }

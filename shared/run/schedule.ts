@@ -1,5 +1,6 @@
 import type { Stage, Versioned } from "../backends/store.ts";
 import { type CrosscotError, PausedError } from "../errors.ts";
+import { dollars } from "../figures.ts";
 import { callsOf, readSpend } from "../models/ledger.ts";
 import { THREADS } from "../threads.ts";
 import { allEnded } from "../wait.ts";
@@ -118,9 +119,9 @@ async function whyStuck({ backend, run }: Session, slots: Slot[], { finished }: 
   if (server && causes.every((cause) => cause.by === "server")) return new PausedError(`${server.message}${partial}`);
   const { usd, unconfirmedUsd } = await readSpend(backend.state);
   const unseen =
-    unconfirmedUsd > 0 ? `, $${unconfirmedUsd.toFixed(2)} more may have gone on calls whose replies were lost` : "";
+    unconfirmedUsd > 0 ? `, ${dollars(unconfirmedUsd)} more may have gone on calls whose replies were lost` : "";
   return new PausedError(
-    `The budget is used up: $${usd.toFixed(2)} of $${run.config.budget_usd} is spent${unseen}, and the rest does not ` +
+    `The budget is used up: ${dollars(usd)} of ${dollars(run.config.budget_usd ?? 0)} is spent${unseen}, and the rest does not ` +
       `cover the next call at its worst. Nothing is lost: raise budget_usd and run again.${partial}`,
   );
 }

@@ -1,4 +1,5 @@
 import { readItem } from "../backends/update.ts";
+import { getOrAdd } from "../get-or-add.ts";
 import { LEDGER_KEY, type Ledger } from "../models/ledger.ts";
 import type { Model } from "../models/model.ts";
 import type { Purse } from "../models/purse.ts";
@@ -51,7 +52,7 @@ export class ShardAsker {
     const model = modelFor(run, ask, call);
     const toModel = { ...ask, model };
     if (model.tier === "batch") {
-      this.#toSubmit.set(model, [...(this.#toSubmit.get(model) ?? []), toModel]);
+      getOrAdd(this.#toSubmit, model, () => []).push(toModel);
       return undefined;
     }
     const answer = await callLive(this.#job, this.#purse, toModel, call, (fresh) => this.#inspect(toModel, fresh));

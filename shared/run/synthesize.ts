@@ -5,18 +5,17 @@ import { puzzleCount } from "../config/puzzle-count.ts";
 import type { Config, SyntheticConfig } from "../config/schema.ts";
 import { DigestMap } from "../digest-map.ts";
 import { UsageError } from "../errors.ts";
+import { SYNTH_FILES } from "../layout/dataset-files.ts";
 import { openOutFolder } from "../layout/out-folder.ts";
-import { goldText, type Question } from "../sample/question.ts";
+import { describeMethod, type Method } from "../report/method.ts";
+import { goldText, PHOTOS_ROOT, type Question } from "../sample/question.ts";
 import { digest } from "../seeded.ts";
 import { GIVE_UP_AFTER, makePuzzle, type PuzzleContext, shortfallMessage } from "../synthetic/make-puzzle.ts";
 import { type Family, type PuzzleOrder, puzzleOrders } from "../synthetic/orders.ts";
 import { THREADS } from "../threads.ts";
 import { imageChecker } from "./check-image.ts";
-import { countRefused, listPhotos, photoLoader, type RefusedPhotos } from "./parent-photos.ts";
+import { countRefused, listPhotos, photoChecker, photoLoader, type RefusedPhotos } from "./parent-photos.ts";
 import { planRun } from "./plan-run.ts";
-
-const QUESTIONS = "questions.jsonl";
-const SUMMARY = "synth-report.json";
 
 export type SynthOptions = {
   /** A folder, here or on S3. */
@@ -29,6 +28,8 @@ export type SynthReport = {
   seed: number;
   /** Of the photos, for the card of a dataset that uses these puzzles. */
   license: string | null;
+  /** What the photos were checked against. */
+  decontamination: Method["decontamination"];
   /** An abstention pair is one puzzle and two questions. */
   puzzles: number;
   questions: number;
@@ -44,8 +45,8 @@ export async function synthesize(config: Config, { out, onProgress }: SynthOptio
   if (!settings || wanted === 0) {
     throw new UsageError("synthetic: no puzzle is asked for. Set a count for jigsaw, mirb_jigsaw or correspondence.");
   }
-  const folder = openOutFolder(out, "synth", SUMMARY);
-  await folder.claim([QUESTIONS]);
+  const folder = openOutFolder(out, "synth", SYNTH_FILES.report);
+  await folder.claim([SYNTH_FILES.rows]);
   const run = await planRun(config, {}, localHome(config), { onProgress });
   const photos = await listPhotos(run);
   const tally = { found: photos.length, used: 0, contaminated: 0, unreadable: 0 };
@@ -53,6 +54,7 @@ export async function synthesize(config: Config, { out, onProgress }: SynthOptio
     format: 1,
     seed,
     license: settings.license ?? null,
+    decontamination: describeMethod(run).decontamination,
     puzzles: 0,
     questions: 0,
     images: 0,
@@ -64,7 +66,7 @@ export async function synthesize(config: Config, { out, onProgress }: SynthOptio
   const isNew = novelty();
 
   const { state } = localBackend(config);
-  const loadPhoto = photoLoader(run, imageChecker(run, state), refused);
+  const loadPhoto = photoLoader(run, photoChecker(imageChecker(run, state), refused));
 
   async function* rows(puzzles: AsyncIterable<Question[]>): AsyncGenerator<string> {
     for await (const questions of puzzles) {
@@ -81,13 +83,13 @@ export async function synthesize(config: Config, { out, onProgress }: SynthOptio
   }
 
   try {
-    await blobs.write(locate(out, QUESTIONS), rows(writePuzzles(settings, { seed, photos, loadPhoto }, out)));
+    await blobs.write(locate(out, SYNTH_FILES.rows), rows(writePuzzles(settings, { seed, photos, loadPhoto }, out)));
   } finally {
     state.close();
   }
-  if (report.puzzles < wanted) throw new UsageError(`${shortfall()} Those are in ${locate(out, QUESTIONS)}.`);
+  if (report.puzzles < wanted) throw new UsageError(`${shortfall()} Those are in ${locate(out, SYNTH_FILES.rows)}.`);
   Object.assign(tally, countRefused(refused));
-  await folder.finish(`${JSON.stringify(report, null, 2)}\n`);
+  await folder.finish(`${JSON.stringify(report, null, 2)}\n`, { photos: run.roots[PHOTOS_ROOT] });
   return report;
 }
 

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../get-or-add.ts";
 import { isRejection } from "../sample/drop.ts";
 import type { Answer, Ask } from "./calls.ts";
 import { pauseFor } from "./live-call.ts";
@@ -30,9 +31,7 @@ function faultOf(run: Run, ask: Ask, answer: Answer): { reason: string; detail: 
 export function watchReplies(run: Run): (ask: Ask, answer: Answer) => void {
   const counts = new Map<string, { replies: number; usable: number }>();
   return (ask, answer) => {
-    const name = `${ask.role} ${ask.model.alias}`;
-    const count = counts.get(name) ?? { replies: 0, usable: 0 };
-    counts.set(name, count);
+    const count = getOrAdd(counts, `${ask.role} ${ask.model.alias}`, () => ({ replies: 0, usable: 0 }));
     const fault = faultOf(run, ask, answer);
     count.replies++;
     if (!fault) count.usable++;

@@ -14,9 +14,10 @@ export type ImageFacts = {
 
 export type CheckedImage = ImageRef & ImageFacts;
 
+export type CheckedQuestion = Omit<Question, "images"> & { images: CheckedImage[] };
+
 /** A question that passed every free check, with its options in the order that the teacher sees. */
-export type Sample = Omit<Question, "images"> & {
-  images: CheckedImage[];
+export type Sample = CheckedQuestion & {
   /** A digest of the stem, the options and the pictures: the scope of "asked once". */
   key: string;
 };

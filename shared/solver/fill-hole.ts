@@ -1,15 +1,15 @@
 import { type Box, type Raster, wholeOf } from "../synthetic/raster.ts";
 import { QUARTERS, seamsOf } from "../synthetic/seams.ts";
+import { readImageName } from "../teaching/image-names.ts";
+import { plainText } from "../teaching/plain-text.ts";
 import { colourOf, edgeColours, meanColour, sizeOf } from "./describe.ts";
 import type { Finding, Task } from "./finding.ts";
 import { scoreSeams } from "./score-seams.ts";
 
-const ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
-
 /** Image 1 has one black quarter, and each option names a patch of that size. */
 export function fillHole({ text, options, pictures }: Task): Finding | undefined {
   const [photo, ...patches] = pictures;
-  const numbers = options.map(imageNamed);
+  const numbers = options.map((option) => readImageName(plainText(option), pictures.length) ?? 0);
   if (!photo || !/\b(?:missing|hole|gap|black\w*)\b/i.test(text)) return undefined;
   if (!numbers.every((number) => number >= 2 && number <= pictures.length)) return undefined;
   const isHalf = (patch: Raster): boolean =>
@@ -52,10 +52,4 @@ export function fillHole({ text, options, pictures }: Task): Finding | undefined
     scores,
     nothingFits: "Every patch leaves a sharp break at the gap in Image 1, so none of them is the missing quarter.",
   };
-}
-
-/** "Image 2" and "the second image" give 2; anything else 0. */
-function imageNamed(option: string): number {
-  const match = /^(?:image (\d+)|(?:the )?(\w+) (?:image|picture))\.?$/i.exec(option);
-  return match?.[1] ? Number(match[1]) : ORDINALS.indexOf(match?.[2]?.toLowerCase() ?? "") + 1;
 }

@@ -1,4 +1,5 @@
 import type { SourceConfig } from "../config/schema.ts";
+import { getOrAdd } from "../get-or-add.ts";
 import { isRejection } from "../sample/drop.ts";
 import { draw } from "../seeded.ts";
 import type { Candidate } from "./candidates.ts";
@@ -44,12 +45,6 @@ export async function measureCaps(
   return ({ labels, identity }) =>
     draw(seed, "cap", identity) <
     Math.min(sourceBounds.get(labels.source) ?? 1, categoryBounds.get(labels.category) ?? 1);
-}
-
-export function getOrAdd<T>(map: Map<string, T>, key: string, make: () => T): T {
-  const value = map.get(key) ?? make();
-  map.set(key, value);
-  return value;
 }
 
 /** The lowest `cap + 1` ranks, trimmed now and then, which is cheaper than a heap. */

@@ -1,11 +1,15 @@
 import type { Rejection } from "../sample/drop.ts";
 import { quoted } from "../teaching/plain-text.ts";
+import { visibleText } from "../teaching/reply.ts";
 import { fieldsOf, firstOf, isObject, malformed, scalarText } from "./fields.ts";
 
 /** One question and its answer, as the source wrote them. */
 export type Turn = { question: string; gold: unknown };
 
-const ROLES = new Map([
+export type Speaker = "user" | "assistant" | "system";
+
+/** By the names that datasets give them, in lower case. */
+export const SPEAKERS: ReadonlyMap<string, Speaker> = new Map([
   ["human", "user"],
   ["user", "user"],
   ["gpt", "assistant"],
@@ -23,7 +27,7 @@ export function readConversation(stored: unknown): { turns: Turn[]; pictures: un
   for (const [index, message] of value.entries()) {
     const fields = fieldsOf(message);
     const speaker = scalarText(firstOf(fields, ["from", "role"])) ?? "";
-    const role = ROLES.get(speaker.toLowerCase());
+    const role = SPEAKERS.get(speaker.toLowerCase());
     if (!role) return malformed(`message ${index + 1} has the unknown role ${quoted(speaker)}`);
     if (role === "system") continue;
     const content = firstOf(fields, ["value", "content"]);
@@ -63,7 +67,8 @@ function joinBlocks(blocks: unknown[], pictures: unknown[]): string {
   return texts.join("\n");
 }
 
-/** Where the assistant reasons first, its gold is in a closing tag. */
-function finalAnswer(text: string): string {
+/** Where the assistant reasons first, its gold is in a closing tag, or is what follows its thinking. */
+function finalAnswer(reply: string): string {
+  const text = visibleText(reply).trim();
   return /<(answer|conclusion)>([^<]*)<\/\1>$/i.exec(text)?.[2]?.trim() ?? text;
 }

@@ -1,3 +1,4 @@
+import { count } from "../figures.ts";
 import { LIMITS } from "../limits.ts";
 import { isRejection, type Rejection } from "../sample/drop.ts";
 import { asksForImage } from "../teaching/gold.ts";
@@ -68,16 +69,12 @@ function placeholderMismatch(shown: Set<number>, total: number): Rejection | und
   if (shown.size === 0) return undefined;
   const stray = [...shown].find((number) => number < 1 || number > total);
   if (shown.size === total && stray === undefined) return undefined;
-  const placeholders = shown.size === total ? `a placeholder for image ${stray}` : counted(shown.size, "placeholder");
-  return { reason: "placeholder_mismatch", detail: `it has ${placeholders} and ${counted(total, "image")}` };
+  const placeholders = shown.size === total ? `a placeholder for image ${stray}` : count(shown.size, "placeholder");
+  return { reason: "placeholder_mismatch", detail: `it has ${placeholders} and ${count(total, "image")}` };
 }
 
-function imageCountProblem(count: number): Rejection | undefined {
-  if (count < 2) return { reason: "single_image", detail: `it has ${counted(count, "image")}, and needs at least 2` };
-  if (count <= LIMITS.imagesPerSample) return undefined;
-  return { reason: "too_many_images", detail: `it has ${count} images, and the limit is ${LIMITS.imagesPerSample}` };
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+function imageCountProblem(images: number): Rejection | undefined {
+  if (images < 2) return { reason: "single_image", detail: `it has ${count(images, "image")}, and needs at least 2` };
+  if (images <= LIMITS.imagesPerSample) return undefined;
+  return { reason: "too_many_images", detail: `it has ${images} images, and the limit is ${LIMITS.imagesPerSample}` };
 }

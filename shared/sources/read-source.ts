@@ -1,7 +1,8 @@
 import type { SourceConfig } from "../config/schema.ts";
+import { getOrAdd } from "../get-or-add.ts";
 import type { Entry } from "../sample/drop.ts";
 import { type Candidate, candidatesOf, dropped, labelsOf } from "./candidates.ts";
-import { getOrAdd, measureCaps } from "./caps.ts";
+import { measureCaps } from "./caps.ts";
 import { fieldsOf, malformed } from "./fields.ts";
 import { subDatasetOf } from "./read-parts.ts";
 import { readRecords } from "./read-records.ts";

@@ -1,5 +1,5 @@
 import { blobs, locate } from "../backends/blobs.ts";
-import { FILES } from "../layout/dataset-files.ts";
+import { FILES, SYNTH_FILES } from "../layout/dataset-files.ts";
 
 const SPLIT = {
   train: /(?:^|[/_-])train(?:ing)?(?![a-z])/i,
@@ -8,7 +8,7 @@ const SPLIT = {
 
 /** The files that reading the folder `location` needs, relative to it. Empty if it is a file. */
 export async function sourceFiles(location: string): Promise<string[]> {
-  for (const name of [FILES.rows, "questions.jsonl"]) if (await blobs.stat(locate(location, name))) return [name];
+  for (const name of [FILES.rows, SYNTH_FILES.rows]) if (await blobs.stat(locate(location, name))) return [name];
   const files: string[] = [];
   for await (const path of blobs.list(location)) {
     if (/\.parquet$/i.test(path) && !/(?:^|\/)\./.test(path)) files.push(path);

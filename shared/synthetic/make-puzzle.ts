@@ -10,6 +10,9 @@ import { drawPhotos } from "./photo-ring.ts";
 import { type PhotoSet, recentPhoto } from "./recent-photos.ts";
 import { STEMS } from "./wording.ts";
 
+/** Raise it with any change to the puzzle that an order and a photo give: runs remember puzzles under it. */
+export const PUZZLE_FORMAT = 1;
+
 /** Photos that one order tries before it is given up. Where there are fewer, each is tried again. */
 const TRIES = 64;
 const ROUNDS = 8;
@@ -21,16 +24,36 @@ export type PuzzleContext = PhotoSet & { seed: number };
 
 export type Puzzle = { questions: Question[]; files: { path: string; bytes: Uint8Array }[] };
 
-/** One question, or an abstention pair, with its pictures. Undefined where no photo serves. */
-export async function makePuzzle(order: PuzzleOrder, context: PuzzleContext): Promise<Puzzle | undefined> {
-  const { seed, photos } = context;
+/** A photo to cut from. A later `round` cuts the same photo in other places. */
+export type Try = { path: string; round: number };
+
+/** The photos that an order tries, until one serves. */
+export function* triesFor(order: PuzzleOrder, seed: number, photos: readonly string[]): Generator<Try> {
   for (let round = 0, tries = 0; round < ROUNDS; round++) {
     for (const path of drawPhotos(photos, randomFrom("photo", seed, order.family, order.index, round))) {
-      if (++tries > TRIES) return undefined;
-      const photo = await recentPhoto(path, context);
-      const cut = photo && (await cutOnAnyCore({ order, seed, round, photo }));
-      if (cut) return assemble(order, seed, path, cut);
+      if (++tries > TRIES) return;
+      yield { path, round };
     }
+  }
+}
+
+/** One question, or an abstention pair, with its pictures. Undefined where this photo does not serve. */
+export async function puzzleFrom(
+  order: PuzzleOrder,
+  { path, round }: Try,
+  context: PuzzleContext,
+): Promise<Puzzle | undefined> {
+  const { seed } = context;
+  const photo = await recentPhoto(path, context);
+  const cut = photo && (await cutOnAnyCore({ order, seed, round, photo }));
+  return cut && assemble(order, seed, path, cut);
+}
+
+/** The same from the first photo that serves, if any does. */
+export async function makePuzzle(order: PuzzleOrder, context: PuzzleContext): Promise<Puzzle | undefined> {
+  for (const next of triesFor(order, context.seed, context.photos)) {
+    const puzzle = await puzzleFrom(order, next, context);
+    if (puzzle) return puzzle;
   }
   return undefined;
 }

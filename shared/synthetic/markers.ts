@@ -1,4 +1,5 @@
 import sharp from "sharp";
+import { getOrAdd } from "../get-or-add.ts";
 import type { Point, Raster } from "./raster.ts";
 
 /** Letters as strokes in a box of 9 by 12, because a Lambda has no fonts. */
@@ -21,9 +22,7 @@ export type Dot = Point & { colour: [number, number, number]; alpha: number };
 const markers = new Map<string, Promise<Dot[]>>();
 
 export function markerOf(label: string): Promise<Dot[]> {
-  const marker = markers.get(label) ?? render(label);
-  markers.set(label, marker);
-  return marker;
+  return getOrAdd(markers, label, () => render(label));
 }
 
 /** `point` must be at least `MARKER_REACH` from the edges. */

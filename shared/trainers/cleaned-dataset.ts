@@ -1,4 +1,5 @@
 import type { CleanedRow } from "../cleaning/clean-record.ts";
+import { cleanedColumns } from "../cleaning/clean-record.ts";
 import type { CleanReport } from "../cleaning/clean-report.ts";
 import { readCleaned } from "../cleaning/read-cleaned.ts";
 import { UsageError } from "../errors.ts";
@@ -68,7 +69,7 @@ export function openCleaned(folder: string, report: CleanReport, images: readonl
     // LLaMA-Factory splits a list of dataset names at commas.
     name: `${report.source.replace(/\.\w+$/, "").replace(/[^\w.-]+/g, "_")}-cleaned`,
     seed: 1,
-    columns: { id: "string", image: "image", conversations: { list: { struct: { from: "string", value: "string" } } } },
+    columns: cleanedColumns("image"),
     examples,
     leftOut,
   };

@@ -101,3 +101,12 @@ it("sends only the photos that the puzzles could try, which then try the same on
   const second = await upload();
   expect(await tried(second.run)).toEqual(await tried(second.local));
 });
+
+it("sends the parent photo of a source's puzzle, for the stack to check", async () => {
+  const puzzle = question(0, { synthesis: JSON.stringify({ parent: "pictures/5.jpg", parameters: {} }) });
+  const { upload } = setUp([puzzle], { decontaminate: { against: "pictures/4.jpg" } });
+  const { run, local } = await upload();
+  const parent = { root: "parents of questions", path: "pictures/5.jpg" };
+  expect(run.roots[parent.root]).toEqual([expect.stringMatching(/^s3:/)]);
+  expect(await readImage(run.roots, parent)).toEqual(await readImage(local.roots, parent));
+});

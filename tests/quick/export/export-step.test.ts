@@ -208,9 +208,9 @@ describe("the output folder", () => {
 
   it("is refused where its dataset is the run's own source", async () => {
     const { out } = await publishOutcomes(runIn(scratch()), [verified(0)]);
-    await checkOutFolder(out, [join(out, "questions.jsonl")]);
+    await checkOutFolder(out, [{ path: join(out, "questions.jsonl") }]);
     for (const source of [out, join(out, "train.jsonl")]) {
-      await expect(checkOutFolder(out, [source])).rejects.toThrow(/is a source of this run/);
+      await expect(checkOutFolder(out, [{ path: source }])).rejects.toThrow(/is a source of this run/);
     }
   });
 

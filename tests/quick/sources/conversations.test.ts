@@ -209,3 +209,12 @@ it("reads messages with a system turn, content blocks and a tagged answer", asyn
   expect(gist(entry)).toEqual(["How many cats?", [], "3"]);
   expect(entry.images.map(({ path }) => path)).toEqual(["a.png", "b.png"]);
 });
+
+it("takes the gold from after an assistant's thinking", async () => {
+  const messages = [
+    { role: "user", content: "<image><image> How many cats?" },
+    { role: "assistant", content: "<think>One, and then <answer>2</answer>? No.</think>\n\n3" },
+  ];
+  const [entry] = await entriesOfRows([{ messages, images: pictures(2) }]);
+  expect(gist(entry)).toEqual(["How many cats?", [], "3"]);
+});
