@@ -15,8 +15,8 @@ export const command = new Command("run")
   .addOption(awsOption())
   .action(async (path: string, { aws, ...flags }: Flags) => {
     const { build, loadConfig } = await import("../../shared/index.ts");
-    // With pictures streaming through, V8 would let garbage take some 200 MB more, to save a few percent of CPU.
-    setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=100");
+    // With pictures streaming through, V8 would let garbage take some 200 MB more, to save up to a quarter of the CPU.
+    setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=70");
     const place = placeOf(aws);
     const report = await build(await loadConfig(path), { ...flags, ...runDisplay(place), ...place });
     result(describeReport(report, flags.out));

@@ -1,5 +1,5 @@
 import type { OpenAI } from "openai";
-import { readItem, updateItem } from "../backends/update.ts";
+import { readItem, updateItem, updaterOf } from "../backends/update.ts";
 import { httpFailure } from "../models/failure.ts";
 import { type Account, accountOf, addAccount, changeLedger, closeGrant } from "../models/ledger.ts";
 import { type BilledReply, readCompletion } from "../models/reply.ts";
@@ -78,7 +78,11 @@ async function storeResults(job: Job, id: string, batch: Batch, { replies, unrea
       const call = stored[index]?.value;
       const reply = replies.get(key)?.reply;
       if (!call || !reply) return;
-      await saveAnswer(state, key, { ...call, attempts: call.attempts + 1, reply }, (now) => now?.reply !== undefined);
+      await saveAnswer(
+        updaterOf(state, key),
+        { ...call, attempts: call.attempts + 1, reply },
+        (now) => now?.reply !== undefined,
+      );
       job.report.movedAt = Date.now();
     }),
   );

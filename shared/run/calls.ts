@@ -1,5 +1,5 @@
 import type { State } from "../backends/store.ts";
-import { updateItem } from "../backends/update.ts";
+import type { Update } from "../backends/update.ts";
 import { coalesce } from "../coalesce.ts";
 import { traitsOf } from "../config/model-catalog.ts";
 import { sameModel } from "../config/model-identity.ts";
@@ -100,14 +100,13 @@ const SAVE_TRIES = 8;
  * It has been paid for, so a store that is struggling gets several tries.
  */
 export async function saveAnswer(
-  state: State,
-  key: string,
+  update: Update<Call>,
   answer: Answer,
   isSettled: (stored: Call | undefined) => boolean,
 ): Promise<Answer> {
   for (let tries = 1; ; tries++) {
     try {
-      return (await updateItem<Call>(state, key, (stored) => (isSettled(stored) ? undefined : answer))) as Answer;
+      return (await update((stored) => (isSettled(stored) ? undefined : answer))) as Answer;
     } catch (error) {
       if (tries === SAVE_TRIES) throw error;
       await wait(25 * 2 ** tries);

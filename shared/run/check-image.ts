@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { State } from "../backends/store.ts";
 import { coalesce } from "../coalesce.ts";
@@ -14,6 +15,8 @@ export type ImageCheck = (image: ImageRef) => Promise<Finding>;
 
 /** Enough pictures in hand to keep every core busy and hide S3's latency. */
 const reading = pLimit(Math.max(16, THREADS * 3));
+
+const RECENT_PICTURES = 1024;
 
 const underWay = new Map<string, Promise<Finding>>();
 
@@ -34,7 +37,7 @@ export function imageChecker({ config, roots, references }: Run, state: State): 
     return verdict;
   }
 
-  return async ({ root: name, path }) => {
+  async function check({ root: name, path }: ImageRef): Promise<Finding> {
     const root = openImageRoot(roots[name] ?? []);
     const info = await findImage(root, path);
     if (isRejection(info)) return info;
@@ -42,5 +45,14 @@ export function imageChecker({ config, roots, references }: Run, state: State): 
     const verdict = underWay.get(key) ?? recallOrExamine(key, root, path).finally(() => underWay.delete(key));
     underWay.set(key, verdict);
     return verdict;
+  }
+
+  // Neighbouring rows often share pictures, and on S3 even to look at one is a request.
+  const recent = new LRUCache<string, Promise<Finding>>({ max: RECENT_PICTURES });
+  return (image) => {
+    const name = `${image.root}\0${image.path}`;
+    const finding = recent.get(name) ?? check(image);
+    recent.set(name, finding);
+    return finding;
   };
 }

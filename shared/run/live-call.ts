@@ -1,4 +1,4 @@
-import { updateItem } from "../backends/update.ts";
+import { updaterOf } from "../backends/update.ts";
 import { BUILTIN_MODEL } from "../config/schema.ts";
 import { PausedError } from "../errors.ts";
 import type { Attempt } from "../models/client.ts";
@@ -102,6 +102,7 @@ async function askUntilAnswered(
   const { run, backend } = job;
   const deployment = deploymentFor(job, ask.model);
   const isSettled = (stored: Call | undefined): boolean => finalAnswer(run, ask, stored) !== undefined;
+  const update = updaterOf<Call>(backend.state, ask.key, before === undefined);
   let attempts = before && before.model !== BUILTIN_MODEL ? before.attempts : 0;
   let noted = attempts;
   /** The count goes into the state before the request goes out, so that a crash cannot hide an attempt. */
@@ -109,9 +110,7 @@ async function askUntilAnswered(
     if (count === noted || ask.model.model === BUILTIN_MODEL) return true;
     const call = newCall(run, ask.model, count);
     noted = count;
-    return !isSettled(
-      await updateItem<Call>(backend.state, ask.key, (stored) => (isSettled(stored) ? undefined : call)),
-    );
+    return !isSettled(await update((stored) => (isSettled(stored) ? undefined : call)));
   };
 
   for (let failures = 0; ; ) {
@@ -127,7 +126,7 @@ async function askUntilAnswered(
     if (result.kind === "completion" || result.kind === "reply") {
       deployment.givenUp = 0;
       const answer = { ...newCall(run, ask.model, attempts + 1), reply: result.reply };
-      return saveAnswer(backend.state, ask.key, answer, isSettled);
+      return saveAnswer(update, answer, isSettled);
     }
     if (result.kind === "transient" && result.reached !== "nobody") attempts++;
     if (result.kind === "transient" && ++failures < MAX_TRIES) {

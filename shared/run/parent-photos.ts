@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { UsageError } from "../errors.ts";
 import { openImageRoot, readImage } from "../files/image-root.ts";
 import { type DropReason, isRejection } from "../sample/drop.ts";
@@ -29,19 +28,13 @@ export function countRefused(refused: RefusedPhotos): { contaminated: number; un
 /** Gives a photo's id if it passes every check. */
 type PhotoCheck = (path: string) => Promise<string | undefined>;
 
-/** Notes the photos that fail in `refused`. A photo that gives several puzzles is looked up once. */
+/** Notes the photos that fail in `refused`. */
 export function photoChecker(check: ImageCheck, refused: RefusedPhotos): PhotoCheck {
-  const ids = new LRUCache<string, Promise<string | undefined>>({ max: 1024 });
-  async function idOf(path: string): Promise<string | undefined> {
+  return async (path) => {
     const verdict = await check({ root: PHOTOS_ROOT, path });
     if (!isRejection(verdict)) return verdict.id;
     refused[path] = verdict.reason;
     return undefined;
-  }
-  return (path) => {
-    const id = ids.get(path) ?? idOf(path);
-    ids.set(path, id);
-    return id;
   };
 }
 

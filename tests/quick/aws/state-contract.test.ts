@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { afterAll, describe, expect, it, onTestFinished } from "vitest";
 import { dynamoState } from "../../../shared/backends/aws/dynamo-state.ts";
 import { openSqliteState } from "../../../shared/backends/local/sqlite-state.ts";
-import { readItem, updateItem } from "../../../shared/backends/update.ts";
+import { readItem, updateItem, updaterOf } from "../../../shared/backends/update.ts";
 import { startFakeAws } from "../../helpers/fake-aws.ts";
 import { scratch } from "../../helpers/folders.ts";
 
@@ -66,6 +66,13 @@ describe.each([
     const state = newState();
     await Promise.all(Array.from({ length: 20 }, () => updateItem(state, "count", (count = 0) => count + 1)));
     expect(await readItem(state, "count")).toBe(20);
+  });
+
+  it("loses no update to an updater whose view of the item is out of date", async () => {
+    const state = newState();
+    const [one, other] = [updaterOf(state, "count", true), updaterOf(state, "count", true)];
+    for (const update of [one, other, one, one, other]) await update((count = 0) => count + 1);
+    expect(await readItem(state, "count")).toBe(5);
   });
 
   it("keeps datasets apart", async () => {
