@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { pMapIterable, pMapSkip } from "p-map";
 import { blobs, locate } from "../backends/blobs.ts";
 import { DigestMap } from "../digest-map.ts";
 import { UsageError } from "../errors.ts";
@@ -8,11 +9,13 @@ import { checkImagePath, type ImageRoot, openImageRoot } from "../files/image-ro
 import { LIMITS } from "../limits.ts";
 import { digest } from "../seeded.ts";
 import { imageRootsOf } from "../sources/image-roots.ts";
-import { recordPictures } from "./record-pictures.ts";
+import { type Mention, recordPictures } from "./record-pictures.ts";
 
 /** `roots` is set for a picture that a record names: `name` is then its path in them. */
 export type Found = { name: string; roots?: string[] } & ({ bytes: Uint8Array } | { problem: string });
 
+/** Enough to hide the latency of S3, or of a cold disk. */
+const READS_AT_ONCE = 16;
 const RECORDS = /\.(jsonl?|ndjson|csv|tsv|parquet)$/i;
 /** These hold pictures that cannot be read, and to pass over them would look like a clean result. */
 const UNSUPPORTED = /\.(hei[cf]|jxl|jp2|p[bgp]m|dng|arrow|7z|rar)$/i;
@@ -33,23 +36,23 @@ async function readFrom(root: ImageRoot, path: string, name: string, ifMissing: 
   }
 }
 
-async function* rootPictures(location: string, prefix = ""): AsyncGenerator<Found> {
+function rootPictures(location: string, prefix = ""): AsyncIterable<Found> {
   const root = openImageRoot([location]);
-  for await (const path of root.list()) yield await readFrom(root, path, prefix + path, "it vanished while being read");
+  const read = (path: string) => readFrom(root, path, prefix + path, "it vanished while being read");
+  return pMapIterable(root.list(), read, { concurrency: READS_AT_ONCE });
 }
 
 /** `seen` holds the digests of paths that need no reading, and gains those that are read. */
-async function* filePictures(location: string, label: string, roots: string[], seen: DigestMap): AsyncGenerator<Found> {
+function filePictures(location: string, label: string, roots: string[], seen: DigestMap): AsyncIterable<Found> {
   const root = openImageRoot(roots);
-  for await (const mention of recordPictures(location, label)) {
-    if (!("path" in mention)) {
-      yield mention;
-    } else if (seen.get(digest(mention.path)) === undefined) {
-      seen.set(digest(mention.path), 1);
-      const ifMissing = `${mention.name} names it, but it is not in ${roots.join(" or ")}`;
-      yield { ...(await readFrom(root, mention.path, mention.path, ifMissing)), roots };
-    }
+  async function read(mention: Mention): Promise<Found | typeof pMapSkip> {
+    if (!("path" in mention)) return mention;
+    if (seen.get(digest(mention.path))) return pMapSkip;
+    seen.set(digest(mention.path), 1);
+    const ifMissing = `${mention.name} names it, but it is not in ${roots.join(" or ")}`;
+    return { ...(await readFrom(root, mention.path, mention.path, ifMissing)), roots };
   }
+  return pMapIterable(recordPictures(location, label), read, { concurrency: READS_AT_ONCE });
 }
 
 /** Notes and labels lie beside datasets. A file that is unreadable before it shows a picture is taken for such. */

@@ -1,6 +1,6 @@
 // What runs on other threads. Nothing here imports sharp or the file readers, so a thread starts quickly and stays small.
 import pLimit from "p-limit";
-import { threaded } from "../threads.ts";
+import { THREADS, threaded } from "../threads.ts";
 import { type Reading, robustMatch, type Searchable } from "./robust-rule.ts";
 import { viewRows } from "./view-table.ts";
 
@@ -14,8 +14,12 @@ export async function viewsTask({ thumbnail, aspect }: Reading) {
 
 /** Decoding takes several times as long as these, so more threads would gain nothing, and each costs memory. */
 const fewAtOnce = pLimit(8);
-const search = threaded(import.meta.url, searchTask);
-const views = threaded(import.meta.url, viewsTask);
 
-export const searchOnThread: typeof search = (input) => fewAtOnce(search, input);
-export const viewsOnThread: typeof views = (input) => fewAtOnce(views, input);
+/** The main thread keeps up with two cores' decoding, and handing a task over costs as much again as the task. */
+function spread<Input, Output>(task: (input: Input) => Promise<Output>): typeof task {
+  const onThread = threaded(import.meta.url, task);
+  return THREADS <= 2 ? task : (input) => fewAtOnce(onThread, input);
+}
+
+export const searchOnThread = spread(searchTask);
+export const viewsOnThread = spread(viewsTask);

@@ -52,15 +52,16 @@ function readRange(path: string, range?: ByteRange): Buffer {
 /** A cached picture is read in a tenth of this. A slower read was waiting for a disk or a network. */
 const SLOW_READ_MS = 0.4;
 const READS_A_PROBE = 32;
-let usualReadMs = 0;
+/** Of recent reads. A mean time would take the few that lose their core for a slow disk. */
+let slowShare = 0;
 let reads = 0;
 
 /** Synchronous while that is quick, since the thread pool costs several times the read. Else many overlap there. */
 async function readWhole(path: string): Promise<Buffer | undefined> {
-  if (usualReadMs > SLOW_READ_MS && ++reads % READS_A_PROBE !== 0) return readFile(path).catch(ifMissing);
+  if (slowShare > 0.3 && ++reads % READS_A_PROBE !== 0) return readFile(path).catch(ifMissing);
   const start = performance.now();
   const bytes = unlessMissing(() => readRange(path));
-  usualReadMs += (performance.now() - start - usualReadMs) / 16;
+  slowShare += (Number(performance.now() - start > SLOW_READ_MS) - slowShare) / 16;
   return bytes;
 }
 
