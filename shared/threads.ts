@@ -4,6 +4,15 @@ import type { Tinypool } from "tinypool";
 /** `CROSSCOT_THREADS=1` keeps all work on the calling thread, as a one-core Lambda wants. */
 export const THREADS: number = Number(process.env.CROSSCOT_THREADS) || availableParallelism();
 
+const POOL = {
+  minThreads: 0,
+  maxThreads: THREADS,
+  concurrentTasksPerWorker: 2,
+  idleTimeout: 1000,
+  // Tasks make few objects. By default each thread would still let its garbage grow to some 50 MB.
+  resourceLimits: { maxYoungGenerationSizeMb: 6 },
+};
+
 let pool: Promise<Tinypool> | undefined;
 
 /**
@@ -16,10 +25,7 @@ export function threaded<Input, Output>(
 ): (input: Input) => Promise<Output> {
   if (THREADS === 1) return task;
   return async (input) => {
-    pool ??= import("tinypool").then(
-      ({ Tinypool }) =>
-        new Tinypool({ minThreads: 0, maxThreads: THREADS, concurrentTasksPerWorker: 2, idleTimeout: 1000 }),
-    );
+    pool ??= import("tinypool").then(({ Tinypool }) => new Tinypool(POOL));
     return (await pool).run(input, { filename: moduleUrl, name: task.name });
   };
 }

@@ -1,5 +1,6 @@
-import sharp, { type Sharp } from "sharp";
+import type { Sharp } from "sharp";
 import { readJpegHeader } from "../images/jpeg-header.ts";
+import { sharp } from "../images/sharp.ts";
 import { LIMITS } from "../limits.ts";
 import type { Match, Rejection } from "../sample/drop.ts";
 import { THREADS } from "../threads.ts";
@@ -14,9 +15,6 @@ export type Picture = { aspect: number; small: boolean; readings: Thumbnail[] };
 
 /** Enough to keep every core busy while one large picture holds up the order. */
 export const PICTURES_AT_ONCE: number = 4 * THREADS;
-
-// Each picture is a new buffer, so libvips' cache never hits, and keeping it costs a fifth of a small picture's time.
-sharp.cache(false);
 
 /** Where a JPEG's data runs out, its decoder paints the rest mid-grey. Turned upright, that is some corner. */
 function endsInFiller(pixels: Buffer): boolean {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import sharp from "sharp";
 import { blobs, locate } from "../backends/blobs.ts";
+import { sharp } from "../images/sharp.ts";
 import type { Match } from "../sample/drop.ts";
 import { INDEX_FILES, type IndexEntry, readEntries } from "./stored-index.ts";
 import { SIDE, THUMBNAIL_BYTES, toRgb } from "./thumbnail.ts";

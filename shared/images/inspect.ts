@@ -15,7 +15,7 @@ type Header = { width: number; height: number; mime: string | undefined; whole: 
 async function readHeader(bytes: Buffer): Promise<Header> {
   const jpeg = readJpegHeader(bytes);
   if (jpeg && !jpeg.exif) return { width: jpeg.width, height: jpeg.height, mime: "image/jpeg", whole: true };
-  const { default: sharp } = await import("sharp");
+  const { sharp } = await import("./sharp.ts");
   const meta = await sharp(bytes, { limitInputPixels: false }).metadata();
   if (!READ_FORMATS.has(meta.format)) throw new Error(`${meta.format} is not a supported picture format`);
   const plain = meta.depth === "uchar" && meta.space !== "cmyk" && !meta.hasAlpha && (meta.pages ?? 1) === 1;
@@ -31,7 +31,7 @@ export async function inspectImage(bytes: Buffer, { decode = true } = {}): Promi
       return { reason: "oversized_image", detail: `${width}x${height} is over ${LIMITS.imagePixels} pixels` };
     }
     if (decode && !whole) {
-      const { default: sharp } = await import("sharp");
+      const { sharp } = await import("./sharp.ts");
       await sharp(bytes, { failOn: "error" }).resize(8, 8, { fit: "fill" }).raw().toBuffer();
     }
     const untouched = bytes.length <= MAX_UNTOUCHED_BYTES;

@@ -19,7 +19,7 @@ export async function pictureFor(model: Model, roots: Roots, image: CheckedImage
   // llama.cpp reads no WebP.
   const readable = image.mime !== "image/webp" || traitsOf(model.model).known;
   if (image.mime && readable && width === image.width && height === image.height) return { mime: image.mime, bytes };
-  const { default: sharp } = await import("sharp");
+  const { sharp } = await import("../images/sharp.ts");
   const encoded = await sharp(bytes, { autoOrient: true, failOn: "none" })
     .flatten({ background: "white" })
     .resize(width, height, { fit: "fill" })

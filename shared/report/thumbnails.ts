@@ -37,7 +37,7 @@ async function read(run: RunFacts, picture: ImageRef | Match): Promise<Buffer | 
 
 /** A JPEG of at most `allowance` bytes. */
 async function shrink(bytes: Buffer, allowance: number): Promise<Buffer | undefined> {
-  const { default: sharp } = await import("sharp");
+  const { sharp } = await import("../images/sharp.ts");
   // A photo takes about a fifth of a byte a pixel at this quality. Noise takes more, and gets another try.
   for (let side = Math.round(Math.sqrt(allowance * 5)); side >= 16; side >>= 1) {
     const small = await sharp(bytes, { autoOrient: true, limitInputPixels: LIMITS.imagePixels })

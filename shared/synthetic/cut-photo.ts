@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { discard } from "../images/discard.ts";
 import { randomFrom } from "../seeded.ts";
 import { threaded } from "../threads.ts";
 import { cutCorrespondence } from "./correspondence.ts";
@@ -18,12 +19,7 @@ const parents = new LRUCache<string, Promise<Parent | undefined>>({ max: FEW_PHO
 
 type Job = { order: PuzzleOrder; seed: number; round: number; photo: Photo };
 
-/** Undefined where the photo gives no puzzle with exactly one answer. */
-export async function cutPhoto({ order, seed, round, photo }: Job): Promise<Cut | undefined> {
-  const opening = parents.get(photo.id) ?? openParent(photo.bytes);
-  parents.set(photo.id, opening);
-  const parent = await opening;
-  if (!parent) return undefined;
+async function cutParent(parent: Parent, { order, seed, round }: Job): Promise<Cut | undefined> {
   const frame = { width: parent.raster.width, height: parent.raster.height };
   const random = randomFrom("cut", seed, order.family, order.index, round);
   for (let attempt = 0; attempt < CUTS_A_PHOTO; attempt++) {
@@ -31,6 +27,17 @@ export async function cutPhoto({ order, seed, round, photo }: Job): Promise<Cut 
     if (cut) return cut.map((question) => ({ ...question, parameters: { frame, ...question.parameters } }));
   }
   return undefined;
+}
+
+/** Undefined where the photo gives no puzzle with exactly one answer. */
+export async function cutPhoto(job: Job): Promise<Cut | undefined> {
+  const { id, bytes, kept } = job.photo;
+  const opening = (kept && parents.get(id)) || openParent(bytes);
+  if (kept) parents.set(id, opening);
+  const parent = await opening;
+  const cut = parent && (await cutParent(parent, job));
+  if (parent && !kept) discard(parent.raster.data);
+  return cut;
 }
 
 export const cutOnAnyCore: typeof cutPhoto = threaded(import.meta.url, cutPhoto);

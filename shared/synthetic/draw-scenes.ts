@@ -1,4 +1,4 @@
-import sharp from "sharp";
+import { sharp } from "../images/sharp.ts";
 import { type Random, randomFrom } from "../seeded.ts";
 import { between, pick } from "./cut.ts";
 

@@ -1,5 +1,5 @@
-import sharp from "sharp";
 import { getOrAdd } from "../get-or-add.ts";
+import { sharp } from "../images/sharp.ts";
 import type { Point, Raster } from "./raster.ts";
 
 /** Letters as strokes in a box of 9 by 12, because a Lambda has no fonts. */

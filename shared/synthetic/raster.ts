@@ -1,4 +1,5 @@
-import sharp, { type Sharp } from "sharp";
+import type { Sharp } from "sharp";
+import { sharp } from "../images/sharp.ts";
 import { LIMITS } from "../limits.ts";
 
 /** 8-bit RGB, row by row. */
@@ -12,7 +13,7 @@ export function openPicture(bytes: Uint8Array): Sharp {
 
 /** Whatever its depth, colour space and alpha. */
 export async function toRaster(picture: Sharp): Promise<Raster> {
-  const { data, info } = await picture.flatten({ background: "white" }).raw().toBuffer({ resolveWithObject: true });
+  const { data, info } = await picture.flatten({ background: "white" }).raw().toUint8Array();
   return { data, width: info.width, height: info.height };
 }
 

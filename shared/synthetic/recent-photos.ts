@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 
-/** `id` is a digest of the bytes. */
-export type Photo = { bytes: Uint8Array; id: string };
+/** `id` is a digest of the bytes. A photo that is `kept` will be cut from again. */
+export type Photo = { bytes: Uint8Array; id: string; kept?: boolean };
 
 export type PhotoSet = {
   /** Pass the same array each time: what is learnt about the photos is kept with it. */
@@ -24,7 +24,7 @@ export async function recentPhoto(path: string, { photos, loadPhoto }: PhotoSet)
   if (known) return known;
   const loaded = await loadPhoto(path);
   if (!loaded) return undefined;
-  const photo = { id: loaded.id, bytes: new Uint8Array(new SharedArrayBuffer(loaded.bytes.length)) };
+  const photo = { id: loaded.id, kept: true, bytes: new Uint8Array(new SharedArrayBuffer(loaded.bytes.length)) };
   photo.bytes.set(loaded.bytes);
   cache.set(path, photo, { size: photo.bytes.length + 1 });
   return photo;

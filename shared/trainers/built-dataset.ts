@@ -18,7 +18,7 @@ import type { Dataset, Example, Picture } from "./example.ts";
 
 /** Trainers open files with Pillow, which neither turns a picture upright nor puts it on white as the teacher saw it. */
 async function asTeacherSaw(bytes: Buffer, ending: string): Promise<Buffer> {
-  const { default: sharp } = await import("sharp");
+  const { sharp } = await import("../images/sharp.ts");
   const flat = sharp(bytes, { autoOrient: true, failOn: "none" }).flatten({ background: "white" });
   return (ending === "jpg" ? flat.jpeg({ quality: 95, chromaSubsampling: "4:4:4" }) : flat.png()).toBuffer();
 }
