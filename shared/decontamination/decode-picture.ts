@@ -1,5 +1,5 @@
 import type { Sharp } from "sharp";
-import { readJpegHeader } from "../images/jpeg-header.ts";
+import { readHeader } from "../images/header.ts";
 import { sharp } from "../images/sharp.ts";
 import { LIMITS } from "../limits.ts";
 import type { Match, Rejection } from "../sample/drop.ts";
@@ -53,22 +53,13 @@ async function plainInks(bytes: Uint8Array): Promise<Thumbnail> {
   );
 }
 
-async function readHeader(
-  bytes: Uint8Array,
-): Promise<{ width: number; height: number; format: string; alpha?: boolean; cmyk?: boolean }> {
-  const jpeg = readJpegHeader(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
-  if (jpeg && !jpeg.exif) return { ...jpeg, format: "jpeg" };
-  const { autoOrient, format, hasAlpha, space } = await sharp(bytes, { limitInputPixels: false }).metadata();
-  if (format === "svg") throw new Error("an SVG drawing has no pixels to compare");
-  return { ...autoOrient, format, alpha: hasAlpha, cmyk: space === "cmyk" };
-}
-
 /** Decodes all of a file, so a truncated one is a rejection. Hidden pixels play no part. */
 export async function decodePicture(bytes: Uint8Array, rule: Match["rule"]): Promise<Picture | Rejection> {
   const lyingOn = async (background: string) =>
     fromRgb(await shrink(bytes, (picture) => picture.flatten({ background })));
   try {
     const { width, height, format, alpha, cmyk } = await readHeader(bytes);
+    if (format === "svg") throw new Error("an SVG drawing has no pixels to compare");
     if (bytes.length > LIMITS.imageBytes || width * height > LIMITS.imagePixels) {
       const limit = `${LIMITS.imagePixels / 1e6} megapixels or ${LIMITS.imageBytes / 2 ** 20} MB`;
       return { reason: "oversized_image", detail: `${width}x${height} in ${bytes.length} bytes is over ${limit}` };

@@ -22,7 +22,7 @@ async function keep(run: Run, { questions, files }: Puzzle): Promise<CheckedQues
   const images = await pMap(files, async ({ path, bytes }) => {
     const image = { root: SYNTHETIC_ROOT, path };
     await keepPicture(run, image, bytes);
-    const facts = await inspectImage(Buffer.from(bytes), { decode: false });
+    const facts = await inspectImage(bytes, { decode: false });
     if (isRejection(facts)) throw new Error(`The generated picture ${path} is unusable: ${facts.detail}`);
     return { ...image, ...facts };
   });

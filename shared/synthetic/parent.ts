@@ -1,3 +1,4 @@
+import { readHeader } from "../images/header.ts";
 import { openPicture, type Raster, toRaster } from "./raster.ts";
 import { isRepetitive, type Sketch, sketchOf } from "./texture.ts";
 
@@ -19,11 +20,10 @@ export async function openParent(bytes: Uint8Array): Promise<Parent | undefined>
 }
 
 async function decode(bytes: Uint8Array): Promise<Raster | undefined> {
-  const picture = openPicture(bytes);
-  const { width, height } = (await picture.metadata()).autoOrient;
+  const { width, height } = await readHeader(bytes);
   const shorter = Math.min(width, height);
   if (shorter < MIN_SIDE) return undefined;
   const side = Math.min(Math.max(shorter, WORKING_SIDE.min), WORKING_SIDE.max);
   const scaled = (length: number): number => Math.round(side * Math.min(length / shorter, MAX_ASPECT));
-  return toRaster(picture.resize(scaled(width), scaled(height), { fit: "cover" }));
+  return toRaster(openPicture(bytes).resize(scaled(width), scaled(height), { fit: "cover" }));
 }
