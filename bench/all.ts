@@ -5,6 +5,7 @@ import { join } from "node:path";
 
 const ALL = [
   "calls",
+  "scale",
   "quota",
   "commands",
   "handlers",
@@ -16,7 +17,6 @@ const ALL = [
   "teaching",
   "export",
   "aws-cost",
-  "scale",
   "faults",
 ];
 

@@ -23,6 +23,7 @@ export function describeProgress(status: Status): string {
     taught > 0 && `yield ${Math.round((right / taught) * 100)}%`,
     `${dollars(spend.usd)}${budgetUsd === undefined ? "" : ` of ${dollars(budgetUsd)}`}`,
     shardsAwaitingBatch > 0 && `${shardsAwaitingBatch} shards wait for batches`,
+    status.throttled && "a server says to wait",
   ];
   return parts.filter(Boolean).join(", ");
 }

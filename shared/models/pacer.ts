@@ -10,6 +10,9 @@ const TRICKLE_MS = 2;
 /** Slots are booked no further ahead than this, so that a change of rate, or a worker that stops, wastes few. */
 const HORIZON_MS = 1500;
 
+/** Waits that follow one another show as one. */
+const THROTTLE_SHOWN_MS = 1000;
+
 /** When to send, or if not `booked`, when to ask again. */
 type Slot = { at: number; booked: boolean };
 type Change = (pace: Pace, now: number) => Slot;
@@ -49,6 +52,11 @@ export class Pacer {
       cleared = slot.booked && blockedUntil === this.#pace.blockedUntil;
     }
     this.#accepted++;
+  }
+
+  /** Whether the server has lately told this process or another to wait. */
+  get isThrottled(): boolean {
+    return this.#pace.blockedUntil + THROTTLE_SHOWN_MS > Date.now();
   }
 
   /** The server answered, with anything but a 429. */

@@ -47,6 +47,12 @@ async function advance(job: Job, purse: Purse, asker: ShardAsker, sample: Sample
   return progress;
 }
 
+async function refreshPacers({ deployments, report }: Job): Promise<void> {
+  const pacers = [...deployments.values()].map(({ pacer }) => pacer);
+  await allEnded(pacers.map((pacer) => pacer.refresh()));
+  report.throttled = pacers.some((pacer) => pacer.isThrottled);
+}
+
 function isVerified(progress: Outcome | Waiting): progress is Verified {
   return "trace" in progress;
 }
@@ -64,7 +70,7 @@ export async function askShard(job: Job): Promise<Leftover> {
   const asker = new ShardAsker(job, purse);
   job.pulses.push(
     () => purse.pulse(),
-    () => allEnded([...job.deployments.values()].map(({ pacer }) => pacer.refresh())),
+    () => refreshPacers(job),
   );
   let progress: (Outcome | Waiting)[];
   try {

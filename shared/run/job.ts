@@ -13,7 +13,7 @@ export type Job = Session & {
   /** Aborts `signal`. */
   stop(): void;
   /** Told to the controller at each pulse. */
-  report: { tally: Tally; movedAt?: number };
+  report: { tally: Tally; movedAt?: number; throttled?: boolean };
   /** Times in a row that the Batch API has put this shard off. */
   batchDelays: number;
   /** Run at each pulse. */

@@ -23,6 +23,8 @@ export type Window = {
   /** The same with the active shards' so far, and how many of those wait for a batch. */
   tally: Tally;
   awaitingBatch: number;
+  /** Some worker has been told by a server to wait. */
+  throttled: boolean;
 };
 
 export type Grid = { first: Stage; blocks: number; nameOf(block: number, lane: number): string };
@@ -45,6 +47,7 @@ export function newWindow(piloted: boolean[]): Window {
     doneTally: emptyTally(),
     tally: emptyTally(),
     awaitingBatch: 0,
+    throttled: false,
   };
 }
 
@@ -137,6 +140,7 @@ function tidy(window: Window, slots: Slot[]): Slot[] {
   window.active = open.map(({ shard, lane }) => ({ shard, lane }));
   window.tally = open.reduce((sum, { stored }) => addTallies(sum, stored?.value.tally), window.doneTally);
   window.awaitingBatch = open.filter(({ stored }) => stored?.value.leftover?.awaitsBatch).length;
+  window.throttled = open.some(({ stored }) => stored?.value.status === "running" && stored.value.throttled);
   return open;
 }
 

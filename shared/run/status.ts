@@ -21,6 +21,8 @@ export type Status = Tally & {
   /** Samples that passed the free checks. */
   samples: number;
   shardsAwaitingBatch: number;
+  /** A server has just answered 429, or is still loading its model. */
+  throttled: boolean;
   spend: Spend;
   budgetUsd?: number;
   /** The stack that has taken this dataset over. */
@@ -48,6 +50,7 @@ export async function readStatus({ state }: Backend): Promise<Status | undefined
     samples: progress?.samples ?? 0,
     ...(window?.tally ?? emptyTally()),
     shardsAwaitingBatch: window?.awaitingBatch ?? 0,
+    throttled: !current?.ended && (window?.throttled ?? false),
     spend,
     budgetUsd: current?.budgetUsd,
     movedTo: dataset?.movedTo,

@@ -35,6 +35,8 @@ export type Task = {
   /** Times that the Batch API has put this shard off since it last got a reply. */
   batchDelays: number;
   tally?: Tally;
+  /** At the worker's last pulse, a server had told it to wait. */
+  throttled?: boolean;
   leftover?: Leftover;
   error?: string;
 };

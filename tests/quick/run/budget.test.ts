@@ -39,6 +39,16 @@ describe("the budget", () => {
     ]);
   });
 
+  it("keeps nothing back for finished samples, when rows are added to them", async () => {
+    const settings = { second_teachers: ["older"], every: { max_output_tokens: 1000 } };
+    const { server, project } = await setUp(questions(195), settings);
+    await project.build();
+    project.setRows(questions(200));
+    // Five samples at their worst take a third of this, and the follow-ups of 195 would take ten times as much.
+    project.configure({ budget_usd: server.ledgerUsd + 0.5 });
+    expect((await project.build()).kept).toBe(200);
+  });
+
   it("holds across kill -9, with eight workers and replies that run to their limit", async () => {
     const models = { luna: { model: "gpt-5.4", concurrency: 1200 } };
     const config = { auditors: "none", models, every: { max_output_tokens: 100 }, budget_usd: 2 };
@@ -147,6 +157,15 @@ describe("plan", () => {
 });
 
 describe("pacing", () => {
+  it("says in the status that a server is making the run wait, for as long as it is", async () => {
+    let told = false;
+    const script = () => (told ? undefined : { status: 429, headers: { "retry-after-ms": "300" } });
+    const { project } = await setUp(questions(4), {}, { script });
+    await project.build({ onStatus: ({ throttled }) => (told ||= throttled) });
+    expect((await project.cli("status")).stdout).not.toContain("wait");
+    expect(told).toBe(true);
+  });
+
   it.each([
     ["the config", { rpm: 3000 }, false],
     ["the headers", {}, true],
