@@ -11,10 +11,11 @@ import { question } from "../tests/helpers/project.ts";
 import { pythonWith } from "../tests/helpers/python.ts";
 import { traceFor } from "../tests/helpers/scripted-model.ts";
 import { writeDistinct } from "./inputs.ts";
-import { benchFolder, crosscot, measure, median, megabytesIn, printTable } from "./measure.ts";
+import { benchFolder, crosscot, measure, medianOf, megabytesIn, printTable } from "./measure.ts";
 
 const [CALLS = "2000", ...ONLY] = process.argv.slice(2);
 const calls = Number(CALLS);
+const ROUNDS = 3;
 const IN_FLIGHT = 256;
 const LATENCY_MS = 200;
 const folder = benchFolder();
@@ -128,10 +129,19 @@ async function run(tool, file, expected) {
   return { ...result, stateMb: megabytesIn(state), callsPerS: (expected * 1000) / (seen.last - seen.first) };
 }
 
+/** The tools take turns, so that a machine whose speed drifts favours none. */
+const tools = (ONLY.length > 0 ? ONLY : Object.keys(TOOLS)).map((tool) => ({ tool, starts: [], runs: [] }));
+for (let round = 0; round < ROUNDS; round++) {
+  for (const { tool, starts, runs } of tools) {
+    starts.push(await run(tool, "one.jsonl", 1));
+    runs.push(await run(tool, "questions.jsonl", calls));
+  }
+}
+
 const rows = [];
-for (const tool of ONLY.length > 0 ? ONLY : Object.keys(TOOLS)) {
-  const startUp = await median(3, () => run(tool, "one.jsonl", 1));
-  const { cpuS, wallS, peakMb, stateMb, callsPerS } = await median(3, () => run(tool, "questions.jsonl", calls));
+for (const { tool, starts, runs } of tools) {
+  const startUp = medianOf(starts);
+  const { cpuS, wallS, peakMb, stateMb, callsPerS } = medianOf(runs);
   const figures = [
     cpuS.toFixed(2),
     startUp.cpuS.toFixed(2),

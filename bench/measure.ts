@@ -33,10 +33,14 @@ export async function measure(command, options = {}) {
 }
 
 /** Of several runs, the one with the median CPU time. */
+export function medianOf(runs) {
+  return runs.toSorted((a, b) => a.cpuS - b.cpuS)[runs.length >> 1];
+}
+
 export async function median(times, run) {
   const runs = [];
   while (runs.length < times) runs.push(await run());
-  return runs.sort((a, b) => a.cpuS - b.cpuS)[times >> 1];
+  return medianOf(runs);
 }
 
 let built = false;
