@@ -2,6 +2,10 @@ import { clearLine, cursorTo } from "node:readline";
 
 // A closed terminal must not kill a run that is finishing its calls in flight.
 process.stderr.on("error", () => {});
+// Nor is a reader that has seen enough, such as `head`, a failure.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
 
 const terminal = process.stderr.isTTY;
 let shown = "";

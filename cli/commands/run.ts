@@ -1,5 +1,5 @@
-import { setFlagsFromString } from "node:v8";
 import { Command } from "commander";
+import { keepHeapSmall } from "../heap.ts";
 import { awsOption, configArgument, placeOf, positiveInteger } from "../options.ts";
 import { result } from "../progress.ts";
 import { describeReport, runDisplay } from "../run-display.ts";
@@ -15,8 +15,7 @@ export const command = new Command("run")
   .addOption(awsOption())
   .action(async (path: string, { aws, ...flags }: Flags) => {
     const { build, loadConfig } = await import("../../shared/index.ts");
-    // With pictures streaming through, V8 would let garbage take some 200 MB more, to save up to a quarter of the CPU.
-    setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=70");
+    keepHeapSmall();
     const place = placeOf(aws);
     const report = await build(await loadConfig(path), { ...flags, ...runDisplay(place), ...place });
     result(describeReport(report, flags.out));
