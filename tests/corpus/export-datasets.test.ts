@@ -1,6 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import sharp from "sharp";
 import { expect, it } from "vitest";
 import { clean } from "../../shared/index.ts";
 import { exportDataset } from "../../shared/trainers/export-dataset.ts";
@@ -60,6 +62,18 @@ it.each(["hf", "trl"])("datasets decodes the pictures of a built dataset's %s ex
   if (format === "hf") return;
   expect(train[0].messages[0].content.map(({ type }) => type)).toEqual(["text", "image", "text", "image", "text"]);
   expect(train[0].messages[0].content[1]).toEqual({ type: "image", text: null });
+});
+
+it("datasets loads every row, in order, of an export that is cut at 500 MB", async () => {
+  const folder = scratch();
+  const noise = sharp(randomBytes(1000 * 1000 * 3), { raw: { width: 1000, height: 1000, channels: 3 } });
+  const image = await putPicture(folder, "a", "noise.png", await noise.png().toBuffer());
+  const rows = Array.from({ length: 90 }, (_, number) => verified(number, { images: [image, image] }));
+  const { out: dataset } = await publishOutcomes(runIn(folder), rows);
+  const out = join(folder, "export");
+  await exportDataset({ dataset, format: "hf", out });
+  expect(readdirSync(join(out, "data"))).toEqual(["train-00000.parquet", "train-00001.parquet"]);
+  expect(load(out).train).toMatchObject(rows.map(({ uid }) => ({ uid, images: Array(2).fill([1000, 1000]) })));
 });
 
 it.each(["hf", "trl"])("datasets decodes the pictures of cleaned LLaVA-CoT records' %s export", async (format) => {
