@@ -4,6 +4,7 @@ import sharp from "sharp";
 import { stringify } from "yaml";
 import { build, loadConfig } from "../../shared/index.ts";
 import { cli, startCli } from "./cli.ts";
+import { readJsonl } from "./folders.ts";
 
 const PICTURES = 6;
 const pictures = await Promise.all(
@@ -54,11 +55,6 @@ export function settingsFor(url, { models = {}, every = {}, ...settings } = {}) 
 export function writeProject(folder, url, rows, settings = {}) {
   const config = join(folder, "crosscot.yaml");
   const out = join(folder, "out");
-  const lines = (file) =>
-    readFileSync(join(out, file), "utf8")
-      .split("\n")
-      .filter(Boolean)
-      .map((line) => JSON.parse(line));
   const project = {
     folder,
     config,
@@ -75,8 +71,8 @@ export function writeProject(folder, url, rows, settings = {}) {
     cli: (...args) => cli(args, { cwd: folder }),
     isFinished: () => existsSync(join(out, "report.json")),
     report: () => JSON.parse(readFileSync(join(out, "report.json"), "utf8")),
-    rows: () => lines("train.jsonl"),
-    dropped: () => lines("dropped.jsonl"),
+    rows: () => readJsonl(join(out, "train.jsonl")),
+    dropped: () => readJsonl(join(out, "dropped.jsonl")),
   };
   mkdirSync(join(folder, "pictures"), { recursive: true });
   for (const [index, bytes] of pictures.entries()) writeFileSync(join(folder, "pictures", `${index}.jpg`), bytes);

@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import sharp from "sharp";
 import { expect, it } from "vitest";
+import { freePort } from "../helpers/free-port.ts";
 import { TEXT_MODEL, VISION_MODEL } from "./install.ts";
 import { localProject, localSettings, rows } from "./local-project.ts";
-import { freePort, startLlama } from "./servers.ts";
+import { startLlama } from "./servers.ts";
 
 // Models this small cannot follow a format, so the server's grammar holds them to one and they fill in the words.
 const WORDS = 'words ::= (" " [a-z]{1,10}){4,6} "."';

@@ -1,19 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { scratch } from "../helpers/folders.ts";
+import { freePort } from "../helpers/free-port.ts";
 import { gguf, installed, run, TOOL_ENV, weights } from "./install.ts";
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Starts a server that is stopped when the test ends, and waits until `readyPath` answers. */
 async function serve(program, args, { port, readyPath = "/health", env = {} }) {
