@@ -1,6 +1,6 @@
 import { updaterOf } from "../backends/update.ts";
 import { BUILTIN_MODEL } from "../config/schema.ts";
-import { PausedError } from "../errors.ts";
+import { CrosscotError, PausedError } from "../errors.ts";
 import type { Attempt } from "../models/client.ts";
 import { inputTokens, worstCaseUsd } from "../models/cost.ts";
 import { type Account, accountOf } from "../models/ledger.ts";
@@ -13,6 +13,7 @@ import { type Answer, type Ask, type Call, finalAnswer, newCall, saveAnswer } fr
 import { deploymentFor } from "./deployment.ts";
 import type { Job } from "./job.ts";
 import { followUpCost } from "./roles.ts";
+import { haltRun } from "./session.ts";
 
 const MAX_TRIES = 7;
 const FIRST_BACKOFF_MS = 250;
@@ -165,6 +166,9 @@ export function callLive(
       return answer;
     } catch (error) {
       job.stop();
+      // Other shards share the gate, and would spend through it while this one winds down. A failed write is made
+      // again when the turn ends.
+      if (error instanceof CrosscotError) await haltRun(job, error).catch(() => {});
       throw error;
     }
   });

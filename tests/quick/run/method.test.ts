@@ -134,7 +134,7 @@ describe("the teacher", () => {
       exitCode: 3,
       message: expect.stringMatching(/only 0 of 2\d replies.*usable/),
     });
-    expect(server.requests.length).toBeLessThan(40);
+    expect(server.requests.length).toBeLessThan(30);
   });
 });
 
