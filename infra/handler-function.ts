@@ -21,7 +21,7 @@ export function handlerFunction(parent: Construct, id: string, { grants, logDays
   const logs = logGroup(scope, "Logs", logDays);
   const role = new Role(scope, "Role", { assumedBy: new ServicePrincipal("lambda.amazonaws.com") });
   logs.grantWrite(role);
-  for (const grant of grants) role.addToPolicy(new PolicyStatement(grant));
+  for (const grant of grants) role.addToPrincipalPolicy(new PolicyStatement(grant));
   Validations.of(role).acknowledge({
     id: "AwsSolutions-IAM5",
     reason: "Every action is named. The wildcards stand for the keys in folders of named buckets.",
