@@ -1,6 +1,6 @@
-import { readFileSync } from "node:fs";
 import { letterOf } from "../../shared/sample/question.ts";
 import { corpus } from "./corpus.ts";
+import { readJsonl } from "./folders.ts";
 
 const PICTURES = ["the second image", "the third image"];
 const BLINK_OPTIONS = {
@@ -10,14 +10,9 @@ const BLINK_OPTIONS = {
   Visual_Correspondence: ["Point A", "Point B", "Point C", "Point D"],
 };
 
-function rowsOf(name) {
-  const lines = readFileSync(corpus("model-outputs", name), "utf8").trim().split("\n");
-  return lines.map((line) => JSON.parse(line));
-}
-
 /** `letter` is BLINK's own machine extraction. Counting options are not in the file, so they come from the replies. */
 export function blinkReplies() {
-  const rows = rowsOf("blink.jsonl");
+  const rows = readJsonl(corpus("model-outputs", "blink.jsonl"));
   const countingOptions = (id) => {
     const replies = rows.flatMap((row) => (row.id === id ? row.reply : [])).join("\n");
     return [..."ABCD"].map((letter) => new RegExp(`\\(${letter}\\) (\\d+)`).exec(replies)?.[1] ?? `unknown ${letter}`);
@@ -31,7 +26,7 @@ export function blinkReplies() {
 
 /** GPT-4o's replies, cut into the rationale and the last line, which was to be `Answer: LETTER`. */
 export function mmmuReplies() {
-  return rowsOf("mmmu-pro.jsonl").map(({ question, options, reply }) => {
+  return readJsonl(corpus("model-outputs", "mmmu-pro.jsonl")).map(({ question, options, reply }) => {
     const lines = reply.trim().split("\n");
     const lastLine = lines.pop();
     const letter = /Answer\W*(?:text\W)?([A-J])\b/.exec(lastLine)?.[1];
